@@ -1,0 +1,1 @@
+"""The dashboard and the command: tables in, explained models out."""
