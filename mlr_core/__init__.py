@@ -1,0 +1,48 @@
+"""Multiple linear regression in NumPy: arrays in, numbers out."""
+
+from mlr_core import metrics
+from mlr_core.basis import Basis
+from mlr_core.descent import Descent
+from mlr_core.direct import Exact
+from mlr_core.estimator import ConvergenceWarning, LinearRegression, NotFittedError
+from mlr_core.folds import hold_out
+from mlr_core.inputs import FitError, Matrix, Vector
+from mlr_core.optimizers import SGD, Adam, GradientDescent, Momentum
+from mlr_core.penalized import ElasticNet, Lasso, Penalised, Ridge
+from mlr_core.problem import Problem, Solver
+from mlr_core.solution import Fan, History, PenaltyPath, Solution, Status
+from mlr_core.summary import Summary
+from mlr_core.validation import cross_validated_error
+from mlr_core.workspace import Workspace
+
+__all__ = [
+    "SGD",
+    "Adam",
+    "Basis",
+    "ConvergenceWarning",
+    "Descent",
+    "ElasticNet",
+    "Exact",
+    "Fan",
+    "FitError",
+    "GradientDescent",
+    "History",
+    "Lasso",
+    "LinearRegression",
+    "Matrix",
+    "Momentum",
+    "NotFittedError",
+    "Penalised",
+    "PenaltyPath",
+    "Problem",
+    "Ridge",
+    "Solution",
+    "Solver",
+    "Status",
+    "Summary",
+    "Vector",
+    "Workspace",
+    "cross_validated_error",
+    "hold_out",
+    "metrics",
+]

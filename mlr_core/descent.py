@@ -1,0 +1,155 @@
+"""The one descent loop. It owns history and stopping; an optimiser supplies the update rule."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import ClassVar, TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from mlr_core.inputs import (
+    FitError,
+    Indices,
+    Mask,
+    Matrix,
+    Vector,
+    as_vector,
+    require_number,
+    require_whole,
+)
+from mlr_core.problem import Problem
+from mlr_core.solution import Fan, History, Solution, Status
+from mlr_core.workspace import Workspace
+
+# (step number, error, rates, state) -> the move to subtract. The error is the position less the
+# optimum, one row per run. The state is the rule's own, and it updates that in place.
+Rule: TypeAlias = Callable[[int, Matrix, Matrix, Matrix], Matrix]
+
+TOLERANCE = 1e-8  # distance from the optimum, as a part of its size, in standardised units
+BLOW_UP = 1e12  # a loss this many times the starting one ends the run
+STRIDE = 32  # steps between looks at the stopping rule, which is then applied to each of them
+
+
+@dataclass(frozen=True)
+class Descent(ABC):
+    """Start at zero and step downhill. A learning rate of None is chosen from the data."""
+
+    learning_rate: float | None = None
+    iterations: int = 1000
+    standardise: bool = True
+
+    state_size: ClassVar[int] = 0
+
+    def __post_init__(self) -> None:
+        if self.learning_rate is not None:
+            require_number(self.learning_rate, "The learning rate", "(0, inf)")
+        require_whole(self.iterations, "The number of iterations", 1)
+
+    def workspace(self, problem: Problem) -> Workspace:
+        """The map between parameters and the coordinates in which this descent runs."""
+        return problem.cached(Workspace.of, self.standardise)
+
+    def curvatures(self, problem: Problem) -> Vector:
+        """The eigenvalues of the Hessian in the working coordinates, ascending."""
+        return self.workspace(problem).curvatures
+
+    @abstractmethod
+    def rate_for(self, problem: Problem) -> float:
+        """The default learning rate."""
+
+    @abstractmethod
+    def rate_limit(self, problem: Problem) -> float:
+        """The rate above which the loss is sure to grow without bound."""
+
+    def passes_per_step(self, problem: Problem) -> float:
+        return 1.0
+
+    def solve(self, problem: Problem) -> Solution:
+        rate = self.rate_for(problem) if self.learning_rate is None else self.learning_rate
+        space = self.workspace(problem)
+        errors, lengths, statuses = self._run(space, np.array([rate]), None)
+        loss, parameters = _in_user_units(space, errors[0, : lengths[0] + 1])
+        history = History(loss, parameters, np.arange(len(loss)) * self.passes_per_step(problem))
+        reached = parameters[-1]
+        return Solution(reached, problem.estimates(reached), statuses[0], history, float(rate))
+
+    def fan(self, problem: Problem, rates: ArrayLike, record: ArrayLike | None = None) -> Fan:
+        """Run at every rate at once, keeping the steps numbered in `record` (by default, all)."""
+        rates = as_vector(rates, "The list of rates")
+        for rate in rates.tolist():
+            require_number(rate, "The learning rate", "(0, inf)")
+        steps = np.arange(self.iterations + 1) if record is None else np.asarray(record, np.intp)
+        if steps.ndim != 1 or (np.diff(steps, prepend=-1, append=self.iterations + 1) <= 0).any():
+            raise FitError("The steps to record must rise, from 0 up to the number of iterations.")
+        space = self.workspace(problem)
+        errors, lengths, statuses = self._run(space, rates, steps)
+        return Fan(rates, steps, *_in_user_units(space, errors), lengths, statuses)
+
+    @abstractmethod
+    def _rule(self, space: Workspace) -> Rule: ...
+
+    def _arrived(self, space: Workspace, errors: Matrix, excess: Matrix) -> Mask:
+        size = max(float(np.linalg.norm(space.problem.factor.slopes)), 1e-6)
+        return _squares(errors @ space.to_standard) <= (TOLERANCE * size) ** 2
+
+    def _escaping(self, space: Workspace, rates: Vector, growth: Vector) -> Mask:
+        """Which unfinished runs are diverging, given their loss as a multiple of the first."""
+        return rates > self.rate_limit(space.problem)
+
+    def _run(
+        self, space: Workspace, rates: Vector, record: Indices | None
+    ) -> tuple[Matrix, Indices, tuple[Status, ...]]:
+        """The recorded errors (runs x records x coordinates), and each run's length and status."""
+        rule = self._rule(space)
+        last = np.tile(-space.optimum, (len(rates), 1))
+        start_loss = space.least_mean_square + _squares(space.root @ space.optimum)
+        lengths = np.full(len(rates), self.iterations)
+        statuses = np.full(len(rates), Status.NOT_CONVERGED, dtype=object)
+        running = np.arange(len(rates))
+        state = np.zeros((self.state_size, *last.shape))
+        records = [last[None].copy()] if record is None or 0 in record else []
+        for done in range(0, self.iterations, STRIDE):
+            count = min(STRIDE, self.iterations - done)
+            trail = np.empty((count + 1, len(running), last.shape[1]))
+            trail[0], column = last[running], rates[running, None]
+            with np.errstate(all="ignore"):
+                for i in range(count):
+                    np.subtract(trail[i], rule(done + i, trail[i], column, state), out=trail[i + 1])
+                excess = _squares(trail @ space.root.T)
+                arrived = self._arrived(space, trail, excess)
+                stops = arrived | ~(excess <= BLOW_UP * start_loss)
+            runs, stopped = np.arange(len(running)), stops.any(axis=0)
+            ends = np.where(stopped, stops.argmax(axis=0), count)
+            statuses[running[stopped]] = Status.DIVERGED
+            statuses[running[arrived[ends, runs]]] = Status.OK
+            ends -= ~(excess[ends, runs] <= 1e100 * start_loss)  # keep the history finite
+            lengths[running], last[running] = done + ends, trail[ends, runs]
+
+            wanted = np.arange(1, count + 1)
+            if record is not None:
+                wanted = record[slice(*record.searchsorted([done, done + count], "right"))] - done
+            records.append(np.tile(last, (len(wanted), 1, 1)))
+            records[-1][:, running] = trail[np.minimum(wanted[:, None], ends), runs]
+            running, state = running[~stopped], state[:, ~stopped]
+            if not len(running):
+                break
+        else:
+            growth = _squares(last[running] @ space.root.T) / start_loss
+            statuses[running[self._escaping(space, rates[running], growth)]] = Status.DIVERGED
+        if record is not None:
+            records.append(np.broadcast_to(last, ((record > done + count).sum(), *last.shape)))
+        return np.concatenate(records).swapaxes(0, 1), lengths, tuple(statuses)
+
+
+def _squares(vectors: Matrix) -> Vector:
+    squares: Vector = np.einsum("...i,...i", vectors, vectors)
+    return squares
+
+
+def _in_user_units(space: Workspace, errors: Matrix) -> tuple[Vector, Matrix]:
+    """The loss and parameters at these errors."""
+    with np.errstate(over="ignore", invalid="ignore"):
+        mean_square = space.least_mean_square + _squares(errors @ space.root.T)
+        loss = np.minimum(mean_square / 2 * space.scale[-1] * space.scale[-1], np.finfo(float).max)
+        return loss, space.to_parameters(space.optimum + errors)

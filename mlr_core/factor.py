@@ -1,0 +1,106 @@
+"""Factorise standardised `[X y]`, and decide which columns carry information of their own."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from mlr_core.inputs import Mask, Matrix, Vector
+from mlr_core.summary import BLOCK_CELLS, shifted_blocks
+
+# Cross-products lose about log10 of the largest variance inflation factor in digits.
+INFLATION_LIMIT = 1e5
+
+
+@dataclass(frozen=True, eq=False)
+class Factor:
+    """Standardised X as `Q @ root`, for a Q with orthonormal columns that is never formed."""
+
+    estimable: Mask
+    root: Matrix  # rank x p
+    inverse: Matrix  # p x rank: inverts the estimable columns of root, and is zero elsewhere
+    target: Vector  # Q.T @ y
+
+    @property
+    def slopes(self) -> Vector:
+        return self.inverse @ self.target
+
+    @cached_property
+    def inflation(self) -> float:
+        """The largest variance inflation factor."""
+        return float(np.einsum("ij,ij->i", self.inverse, self.inverse).max(initial=1))
+
+
+def cholesky(gram: Matrix, columns: Mask, noise: Vector) -> Factor | None:
+    """Factorise the cross-products of these columns, or None if that would cost too many digits."""
+    kept = np.flatnonzero(columns)
+    try:
+        upper = np.linalg.cholesky(gram[kept][:, kept], upper=True)
+    except np.linalg.LinAlgError:
+        return None
+    if (upper.diagonal() ** 2 < 1 / INFLATION_LIMIT).any():
+        return None
+    root, inverse = np.zeros((len(kept), len(columns))), np.zeros((len(columns), len(kept)))
+    root[:, kept], inverse[kept] = upper, _invert_upper(upper)
+    factor = Factor(columns, root, inverse, gram[-1, :-1] @ inverse)
+    accurate = factor.inflation <= INFLATION_LIMIT and (noise @ np.abs(inverse) < 1).all()
+    return factor if accurate else None
+
+
+def householder(
+    X: Matrix, y: Vector, weights: Vector | None, centre: Vector, scale: Vector, centred: bool
+) -> Matrix:
+    """The triangular factor of standardised `[X y]`, by QR of one block of rows after another."""
+    width = X.shape[1] + 2
+    first = 0 if centred else 1  # the column of ones removes what rounding left of the means
+    triangle = np.empty((0, width - first))
+    for rows, block in shifted_blocks(X, y, centre, max(BLOCK_CELLS // width, 8 * width)):
+        block[1:] /= scale[:, None]
+        if weights is not None:
+            block *= np.sqrt(weights[rows])
+        triangle = np.linalg.qr(np.hstack([triangle.T, block[first:]]).T, mode="r")
+    total_weight = len(y) if weights is None else weights.sum()
+    return triangle[1 - first :, 1 - first :] / float(np.sqrt(total_weight))
+
+
+def reveal_rank(triangle: Matrix, columns: Mask, noise: Vector) -> Factor:
+    """Keep each column, in order, if what earlier ones leave of it is more than rounding noise."""
+    height, count = len(triangle), len(columns)
+    directions = np.zeros((height, height))
+    root, inverse = np.zeros((height, count)), np.zeros((count, height))
+    estimable = np.zeros(count, dtype=bool)
+    rank = 0
+    for j in np.flatnonzero(columns):
+        rest = triangle[:, j]
+        for _ in range(2):  # Gram-Schmidt twice is orthogonal to working precision
+            shares = directions[:rank] @ rest
+            rest = rest - shares @ directions[:rank]
+            root[:rank, j] += shares
+        combination = -(inverse[:, :rank] @ root[:rank, j])
+        combination[j] = 1
+        length = np.sqrt(rest @ rest)
+        if rank < height and length > noise @ np.abs(combination):
+            directions[rank], inverse[:, rank] = rest / length, combination / length
+            root[rank, j], estimable[j] = length, True
+            rank += 1
+    return Factor(estimable, root[:rank], inverse[:, :rank], directions[:rank] @ triangle[:, -1])
+
+
+def singular(factor: Factor) -> Factor:
+    """The same factorisation, turned to the singular vectors and inverted through them."""
+    left, values, right = np.linalg.svd(factor.root[:, factor.estimable])
+    inverse = np.zeros_like(factor.inverse)
+    inverse[factor.estimable] = right.T / values
+    return Factor(factor.estimable, left.T @ factor.root, inverse, left.T @ factor.target)
+
+
+def _invert_upper(upper: Matrix) -> Matrix:
+    """Invert by halves: NumPy has no triangular solver, and its general one does 8x the work."""
+    if len(upper) <= 48:
+        return np.asarray(np.linalg.inv(upper), dtype=np.float64)
+    half = len(upper) // 2
+    inverse = np.zeros_like(upper)
+    top = inverse[:half, :half] = _invert_upper(upper[:half, :half])
+    bottom = inverse[half:, half:] = _invert_upper(upper[half:, half:])
+    inverse[:half, half:] = -top @ upper[:half, half:] @ bottom
+    return inverse

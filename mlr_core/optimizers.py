@@ -1,0 +1,182 @@
+"""Update rules for the descent loop, each with defaults chosen from the data."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import ClassVar
+
+import numpy as np
+
+from mlr_core.descent import Descent, Rule
+from mlr_core.inputs import Mask, Matrix, Vector, require_number, require_whole
+from mlr_core.problem import Problem
+from mlr_core.workspace import Workspace
+
+
+def _steady_rate(curvatures: Vector, reach: float = 1.9) -> float:
+    """Close a tenth of the flattest direction's gap per step, as far as the steepest allows."""
+    flattest, steepest = curvatures[0], curvatures[-1]
+    return float(min(max(0.1 / flattest, 0.5 / steepest), reach / steepest))
+
+
+@dataclass(frozen=True)
+class GradientDescent(Descent):
+    """Batch gradient descent."""
+
+    def rate_for(self, problem: Problem) -> float:
+        return _steady_rate(self.curvatures(problem))
+
+    def rate_limit(self, problem: Problem) -> float:
+        return float(2 / self.curvatures(problem)[-1])
+
+    def _rule(self, space: Workspace) -> Rule:
+        hessian = space.hessian
+
+        def move(step: int, error: Matrix, rates: Matrix, state: Matrix) -> Matrix:
+            return rates * (error @ hessian)
+
+        return move
+
+
+@dataclass(frozen=True)
+class Momentum(Descent):
+    """Polyak's heavy ball, or Nesterov's variant, which looks ahead along the velocity."""
+
+    momentum: float | None = None
+    nesterov: bool = False
+
+    state_size: ClassVar[int] = 1
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.momentum is not None:
+            require_number(self.momentum, "Momentum", "[0, 1)")
+
+    def rate_for(self, problem: Problem) -> float:
+        return _steady_rate(self.curvatures(problem), reach=1.25 if self.nesterov else 1.9)
+
+    def momentum_for(self, problem: Problem) -> float:
+        """The momentum in use. The default damps the flattest direction critically."""
+        if self.momentum is not None:
+            return self.momentum
+        pace = math.sqrt(self.rate_for(problem) * self.curvatures(problem)[0])
+        return min((1 - pace) / (1 + pace) if self.nesterov else (1 - pace) ** 2, 0.98)
+
+    def rate_limit(self, problem: Problem) -> float:
+        momentum = self.momentum_for(problem)
+        reach = 2 * (1 + momentum) / (1 + 2 * momentum * self.nesterov)
+        return float(reach / self.curvatures(problem)[-1])
+
+    def _rule(self, space: Workspace) -> Rule:
+        hessian, momentum = space.hessian, self.momentum_for(space.problem)
+
+        def move(step: int, error: Matrix, rates: Matrix, state: Matrix) -> Matrix:
+            gradient = error @ hessian
+            velocity = state[0] = momentum * state[0] + gradient
+            return rates * (gradient + momentum * velocity if self.nesterov else velocity)
+
+        return move
+
+
+@dataclass(frozen=True)
+class Adam(Descent):
+    """Kingma and Ba's Adam: momentum, with each coordinate scaled by its recent gradients."""
+
+    beta1: float = 0.9
+    beta2: float = 0.999
+
+    state_size: ClassVar[int] = 2
+    epsilon: ClassVar[float] = 1e-8
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        require_number(self.beta1, "beta1", "[0, 1)")
+        require_number(self.beta2, "beta2", "[0, 1)")
+
+    def rate_for(self, problem: Problem) -> float:
+        return 0.1 * float(np.abs(self.workspace(problem).optimum).max()) or 0.1
+
+    def rate_limit(self, problem: Problem) -> float:
+        return math.inf  # a step is never much longer than the rate
+
+    def _rule(self, space: Workspace) -> Rule:
+        hessian, beta1, beta2 = space.hessian, self.beta1, self.beta2
+
+        def move(step: int, error: Matrix, rates: Matrix, state: Matrix) -> Matrix:
+            gradient = error @ hessian
+            mean = state[0] = beta1 * state[0] + (1 - beta1) * gradient
+            square = state[1] = beta2 * state[1] + (1 - beta2) * gradient**2
+            size = np.sqrt(square / (1 - beta2 ** (step + 1))) + self.epsilon
+            direction: Matrix = mean / (1 - beta1 ** (step + 1)) / size
+            return rates * direction
+
+        return move
+
+
+@dataclass(frozen=True)
+class SGD(Descent):
+    """Mini-batch descent. Step t, counted from 0, uses `learning_rate / (1 + decay * t)`."""
+
+    batch_size: int | None = None
+    decay: float | None = None
+    seed: int = 0
+
+    standard_errors: ClassVar[float] = 0.25  # how close to the optimum counts as there
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.batch_size is not None:
+            require_whole(self.batch_size, "The batch size", 1)
+        if self.decay is not None:
+            require_number(self.decay, "The decay", "[0, inf)")
+        require_whole(self.seed, "The seed", 0)
+
+    def batch_size_for(self, problem: Problem) -> int:
+        """The batch size in use."""
+        count = problem.summary.count
+        return min(self.batch_size or math.ceil(count / min(8, max(2, count // 16))), count)
+
+    def decay_for(self, problem: Problem) -> float:
+        """The decay in use."""
+        if self.decay is not None:
+            return self.decay
+        return float(self.rate_for(problem) * self.curvatures(problem)[0] / 4)
+
+    def passes_per_step(self, problem: Problem) -> float:
+        return 1 / math.ceil(problem.summary.count / self.batch_size_for(problem))
+
+    def rate_for(self, problem: Problem) -> float:
+        curvatures = self.curvatures(problem)
+        spread = 2 * curvatures.sum() / self.batch_size_for(problem)
+        return min(_steady_rate(curvatures), float(1.9 / (curvatures[-1] + spread)))
+
+    def rate_limit(self, problem: Problem) -> float:
+        slowing = 1 + self.decay_for(problem) * (self.iterations - 1)
+        return float(2 * slowing / self.curvatures(problem)[-1])
+
+    def _rule(self, space: Workspace) -> Rule:
+        size, decay = self.batch_size_for(space.problem), self.decay_for(space.problem)
+        batches = self._batches(space, size)
+
+        def move(step: int, error: Matrix, rates: Matrix, state: Matrix) -> Matrix:
+            features, target = next(batches)
+            residuals = (space.optimum + error) @ features.T - target
+            return rates / (size * (1 + decay * step)) * (residuals @ features)
+
+        return move
+
+    def _batches(self, space: Workspace, size: int) -> Iterator[tuple[Matrix, Vector]]:
+        """Deal the rows into batches once, then take those in a fresh order on every pass."""
+        random, count = np.random.default_rng(self.seed), space.problem.summary.count
+        features, target = space.working_rows(random.permutation(count))
+        while True:
+            for start in random.permutation(np.arange(0, count, size)):
+                yield features[start : start + size], target[start : start + size]
+
+    def _arrived(self, space: Workspace, errors: Matrix, excess: Matrix) -> Mask:
+        freedom = max(space.problem.summary.count - len(space.free), 1)
+        near = excess <= self.standard_errors**2 * space.least_mean_square / freedom
+        return near | super()._arrived(space, errors, excess)
+
+    def _escaping(self, space: Workspace, rates: Vector, growth: Vector) -> Mask:
+        return super()._escaping(space, rates, growth) | (growth > 100)

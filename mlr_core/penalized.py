@@ -1,0 +1,156 @@
+"""Ridge, lasso and elastic net, solved exactly from the summary."""
+
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from mlr_core.direct import Exact
+from mlr_core.folds import Folds
+from mlr_core.inputs import Matrix, Vector, require_number
+from mlr_core.problem import Problem
+from mlr_core.solution import PenaltyPath, Solution, Status
+from mlr_core.summary import Moments, Summary
+
+PENALTIES = 100
+FOLDS = 10
+SLACK = 1e-12  # how far the optimality conditions may be missed, in standardised units
+
+
+@dataclass(frozen=True)
+class Penalised:
+    """Minimise `J + alpha * (l1_ratio * |b|_1 + (1 - l1_ratio) / 2 * |b|^2)`.
+
+    The slopes b are those of features scaled to unit deviation, with the target in its own units
+    and the intercept free. An alpha of None is chosen by cross-validation.
+    """
+
+    alpha: float | None = None
+    l1_ratio: float = 0.5
+
+    def __post_init__(self) -> None:
+        if self.alpha is not None:
+            require_number(self.alpha, "The penalty alpha", "[0, inf)")
+        require_number(self.l1_ratio, "The L1 ratio", "[0, 1]")
+
+    def solve(self, problem: Problem) -> Solution:
+        if self.alpha == 0:
+            return replace(Exact().solve(problem), alpha=0.0)
+        path, alpha = None, self.alpha
+        if alpha is None:
+            path = self.path(problem)
+            alpha = path.best_alpha
+        moments = _scaled(problem.summary, problem.fit_intercept)
+        approach = _grid(moments, self.l1_ratio)[::10]  # each fit starts from the one before
+        fits, converged = _fits(
+            moments, np.append(approach[approach > alpha], alpha), self.l1_ratio
+        )
+        status = Status.OK if converged else Status.NOT_CONVERGED
+        return Solution(fits[-1], problem.estimates(fits[-1]), status, alpha=alpha, path=path)
+
+    def path(self, problem: Problem) -> PenaltyPath:
+        """Fits at 100 penalties, each scored by 10-fold cross-validation."""
+        return problem.cached(_path, self.l1_ratio)
+
+
+@dataclass(frozen=True)
+class Ridge(Penalised):
+    l1_ratio: float = field(default=0.0, init=False, repr=False)
+
+
+@dataclass(frozen=True)
+class Lasso(Penalised):
+    l1_ratio: float = field(default=1.0, init=False, repr=False)
+
+
+@dataclass(frozen=True)
+class ElasticNet(Penalised):
+    pass
+
+
+def _path(problem: Problem, l1_ratio: float) -> PenaltyPath:
+    moments = _scaled(problem.summary, problem.fit_intercept)
+    alphas, unit = _grid(moments, l1_ratio), float(moments.scale[-1])
+    folds = problem.cached(Folds.of, FOLDS, 0)
+    errors = np.empty((len(folds.summaries), len(alphas)))
+    for fold, held_out in enumerate(folds.summaries):
+        fits, _ = _fits(_scaled(folds.training(fold), problem.fit_intercept), alphas, l1_ratio)
+        errors[fold], _ = held_out.mean_squared_error(fits, unit)
+    error = folds.shares @ errors
+    spread = np.sqrt(folds.shares @ (errors - error) ** 2 / (len(errors) - 1))
+    fits, _ = _fits(moments, alphas, l1_ratio)
+    best = float(alphas[error.argmin()])
+    with np.errstate(over="ignore"):
+        return PenaltyPath(alphas, fits, error * unit * unit, spread * unit * unit, best)
+
+
+def _scaled(summary: Summary, centred: bool) -> Moments:
+    """Moments with the features at unit deviation, even when they are not centred."""
+    centre, scale, gram = summary.moments(centred)
+    deviation = np.append(summary.deviation[:-1], scale[-1])
+    ratio = scale / np.where(deviation > 1e-7 * scale, deviation, scale)
+    return Moments(centre, scale / ratio, ratio * gram * ratio[:, None])
+
+
+def _grid(moments: Moments, l1_ratio: float) -> Vector:
+    """Penalties from one that flattens the fit down to one that hardly matters."""
+    pull = (np.abs(moments.gram[-1, :-1]).max(initial=0) or 1) * moments.scale[-1]
+    ends = []
+    if l1_ratio > 0:
+        ends.append(np.array([1, 1e-4]) * pull / l1_ratio)
+    if l1_ratio < 1:  # unlike the L1 part, this part's effect does not depend on the target's units
+        ends.append(np.array([1e3, 1e-6]) / (1 - l1_ratio))
+    largest, smallest = np.min(ends, axis=0)
+    return np.geomspace(largest, smallest, PENALTIES)
+
+
+def _fits(moments: Moments, alphas: Vector, l1_ratio: float) -> tuple[Matrix, bool]:
+    """Parameters at each penalty, and whether the last is optimal."""
+    gram, pull = moments.gram[:-1, :-1], moments.gram[-1, :-1]
+    if l1_ratio == 0:
+        values, vectors = np.linalg.eigh(gram)
+        real = values > 1e-15 * values.max(initial=0)
+        shrunk = real * (pull @ vectors) / (np.abs(values) + alphas[:, None])
+        return moments.unstandardise(shrunk @ vectors.T * (gram.diagonal() > 0)), True
+    slopes, converged = np.zeros((len(alphas) + 1, len(pull))), True
+    identity = np.eye(len(pull))
+    for i, alpha in enumerate(alphas.tolist()):
+        threshold = alpha * l1_ratio / float(moments.scale[-1])
+        hessian = gram + alpha * (1 - l1_ratio) * identity
+        slopes[i + 1], converged = _active_set(hessian, pull, threshold, slopes[i])
+    return moments.unstandardise(slopes[1:]), converged
+
+
+def _active_set(
+    hessian: Matrix, pull: Vector, threshold: float, start: Vector
+) -> tuple[Vector, bool]:
+    """Minimise `b @ hessian @ b / 2 - pull @ b + threshold * |b|_1`.
+
+    With the signs fixed this is a quadratic. Walk towards its minimum, dropping any slope that
+    reaches zero on the way; once there, admit the slopes whose gradient beats the threshold. Every
+    move lowers the objective, and unlike coordinate descent it is not slowed by collinearity.
+    """
+    slopes, signs = start.copy(), np.sign(start)
+    for _ in range(100 + 20 * len(pull)):
+        force = pull - hessian @ slopes
+        slack = SLACK * (1 + np.abs(slopes).sum())
+        active = signs.nonzero()[0]
+        unbalanced = force[active] - threshold * signs[active]
+        if np.abs(unbalanced).max(initial=0) <= slack:
+            entering = (np.abs(force) > threshold + slack) & (signs == 0)
+            if not entering.any():
+                return slopes, True
+            signs[entering] = np.sign(force[entering])
+            continue
+        block = hessian[active][:, active]
+        # Between dependent columns this sends the step far along the flat valley, to a zero.
+        block.flat[:: len(active) + 1] *= 1 + 1e-13
+        step = np.linalg.solve(block, unbalanced)
+        crossing = (slopes[active] + step) * signs[active] < 0
+        if crossing.any():
+            reach = -slopes[active[crossing]] / step[crossing]
+            slopes[active] += reach.min() * step
+            leaving = active[crossing][reach == reach.min()]
+            slopes[leaving] = signs[leaving] = 0
+        else:
+            slopes[active] += step
+    return slopes, False

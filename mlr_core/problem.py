@@ -1,0 +1,277 @@
+"""A least-squares problem, and everything about it that solvers and statistics share."""
+
+from collections.abc import Callable, Hashable, Sequence
+from dataclasses import replace
+from fractions import Fraction
+from functools import cached_property
+from typing import Protocol, TypeVar, cast
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from mlr_core.basis import TOO_LARGE, Basis, rounded
+from mlr_core.factor import INFLATION_LIMIT, Factor, cholesky, householder, reveal_rank
+from mlr_core.inputs import FitError, Mask, Matrix, Vector, as_rows, counted_rows, rounding_of
+from mlr_core.refine import Refined, refine
+from mlr_core.solution import Solution
+from mlr_core.summary import Moments, Summary
+
+T = TypeVar("T")
+
+SMALL_TABLE_CELLS = 50_000  # refining so few takes under a millisecond, so it is always done
+NOISE_FLOOR = 1e-12  # of a column's spread: covers numbers saved with 15 digits
+CANCELLATION_LIMIT = 1e-5  # a difference this small beside its terms has lost five digits
+
+
+class Solver(Protocol):
+    def solve(self, problem: "Problem") -> Solution: ...
+
+
+class Problem:
+    """Minimise `J = sum(w * r^2) / (2 * sum(w))`. All that is derived is computed once, on demand.
+
+    Build it from rows, `Problem(X, y)`, or from a summary alone, `Problem(summary)`. With a
+    `basis`, X is already expanded. Parameters have p + 1 entries, intercept first.
+    """
+
+    def __init__(
+        self,
+        X: ArrayLike | Summary,
+        y: ArrayLike | None = None,
+        weights: ArrayLike | None = None,
+        *,
+        fit_intercept: bool = True,
+        basis: Basis | None = None,
+    ) -> None:
+        self.fit_intercept = fit_intercept
+        self.basis = basis
+        self._cache: dict[Hashable, object] = {}
+        self._given: tuple[Matrix, Vector, Vector | None] | None = None
+        if isinstance(X, Summary):
+            self.summary = X
+        elif y is None:
+            raise FitError("The target is missing. Pass y, one value per row of X.")
+        else:
+            self._given = as_rows(X, y, weights)
+            self.summary = replace(Summary.of(*self.rows), rounding=rounding_of(X))
+
+    def cached(self, compute: Callable[..., T], *arguments: Hashable) -> T:
+        """`compute(problem, *arguments)`, worked out once and kept with the problem."""
+        key = (compute, arguments)
+        if key not in self._cache:
+            self._cache[key] = compute(self, *arguments)
+        return cast(T, self._cache[key])
+
+    @property
+    def X(self) -> Matrix:
+        return self._require_given()[0]
+
+    @property
+    def y(self) -> Vector:
+        return self._require_given()[1]
+
+    @property
+    def weights(self) -> Vector | None:
+        return self._require_given()[2]
+
+    @cached_property
+    def rows(self) -> tuple[Matrix, Vector, Vector | None]:
+        """X, y and weights without the rows of zero weight."""
+        return counted_rows(*self._require_given())
+
+    @cached_property
+    def moments(self) -> Moments:
+        return self.summary.moments(self.fit_intercept)
+
+    @property
+    def centre(self) -> Vector:
+        """The weighted mean of each column of X; zeros without an intercept."""
+        return self.moments.centre[:-1]
+
+    @property
+    def total_weight(self) -> float:
+        return self.summary.total_weight
+
+    @property
+    def has_enough_rows(self) -> bool:
+        return self.summary.count >= len(self.centre) + self.fit_intercept
+
+    def require_enough_rows(self) -> None:
+        if not self.has_enough_rows:
+            raise FitError(
+                f"Too few rows: {self.summary.count:,} cannot determine "
+                f"{len(self.centre) + self.fit_intercept:,} coefficients. "
+                "Add rows, use fewer terms, or choose ridge or lasso."
+            )
+
+    @cached_property
+    def noise(self) -> Vector:
+        """How much of each standardised column may be rounding error."""
+        centre, scale, _ = self.moments
+        size = np.hypot(1, np.where(self._varies, centre[:-1], 0) / scale[:-1])
+        return NOISE_FLOOR + 2 * self.summary.rounding * size
+
+    @cached_property
+    def factor(self) -> Factor:
+        """Cholesky's factor where the cross-products hold enough digits, and otherwise QR's."""
+        factor = cholesky(self.moments.gram, self._varies, self.noise)
+        if factor is None and self._given is None:
+            raise FitError(
+                "The columns are too nearly dependent to be solved accurately from a summary. "
+                "Drop the redundant ones, choose ridge, or fit from the rows."
+            )
+        return factor or self.qr_factor
+
+    @cached_property
+    def qr_factor(self) -> Factor:
+        centre, scale, _ = self.moments
+        triangle = householder(*self.rows, centre, scale, self.fit_intercept)
+        return reveal_rank(triangle, self._varies, self.noise)
+
+    @property
+    def estimable(self) -> Mask:
+        """False for each column that is constant or depends on earlier ones."""
+        return self.factor.estimable
+
+    @cached_property
+    def whitener(self) -> Matrix:
+        """p x rank: `whitener @ whitener.T` inverts the centred, weighted cross-products."""
+        return self.factor.inverse / self.moments.scale[:-1, None] / self.total_weight**0.5
+
+    @cached_property
+    def optimum(self) -> Solution:
+        """The least-squares solution. With too few rows it is one of many."""
+        return self.solve_with(self.factor)
+
+    def solve_with(self, factor: Factor) -> Solution:
+        """Solve from a factorisation, refining whenever that is needed or costs next to nothing."""
+        small = self.summary.count * len(self.moments.scale) <= SMALL_TABLE_CELLS
+        if self._given is not None and (small or factor.inflation > INFLATION_LIMIT):
+            refined = self._refined if factor is self.factor else self._refine(factor)
+            return Solution(rounded(refined.parameters), self._exactly_raw(refined.parameters))
+        parameters = self.moments.unstandardise(factor.slopes)
+        return Solution(parameters, self.estimates(parameters))
+
+    @cached_property
+    def unexplained(self) -> float:
+        """The mean squared residual at the optimum, for the standardised target."""
+        target, slopes = self.factor.target, self.factor.slopes
+        difference = float(self.moments.gram[-1, -1] - target @ target)
+        cancels = difference < CANCELLATION_LIMIT * (1 + slopes @ slopes)
+        if self._given is not None and (cancels or "_refined" in vars(self)):
+            return self._refined.unexplained
+        return max(difference, 0)
+
+    @property
+    def residual_sum_of_squares(self) -> float:
+        scale = float(self.moments.scale[-1])
+        return self.unexplained * scale * scale * self.total_weight
+
+    @property
+    def total_sum_of_squares(self) -> float:
+        """About the mean, or about zero without an intercept."""
+        scale = float(self.moments.scale[-1])
+        return float(self.moments.gram[-1, -1]) * scale * scale * self.total_weight
+
+    @cached_property
+    def hessian_root(self) -> Matrix:
+        """(rank + 1) x (p + 1): takes a change of parameters to the change of fit that it makes."""
+        root = np.zeros((len(self.factor.root) + 1, len(self.centre) + 1))
+        root[0] = np.append(self.fit_intercept, self.centre)
+        root[1:, 1:] = self.factor.root * self.moments.scale[:-1]
+        return root
+
+    @cached_property
+    def hessian(self) -> Matrix:
+        """Of J in the parameters. Without an intercept its first row and column are zero."""
+        with np.errstate(over="ignore", invalid="ignore"):
+            return self.hessian_root.T @ self.hessian_root
+
+    def loss(self, parameters: ArrayLike) -> Vector:
+        """J, over any leading axes: the optimum's loss plus a quadratic, which cannot cancel."""
+        parameters = np.asarray(parameters, dtype=np.float64)
+        with np.errstate(over="ignore", invalid="ignore"):
+            if self.has_enough_rows:
+                gaps = (parameters - self.optimum.parameters) @ self.hessian_root.T
+                least = self.residual_sum_of_squares / self.total_weight
+            else:
+                X, y, weights = self.rows
+                gaps = parameters[..., :1] + parameters[..., 1:] @ X.T - y
+                gaps *= np.sqrt((1 if weights is None else weights) / self.total_weight)
+                least = 0
+            loss: Vector = (least + np.einsum("...i,...i", gaps, gaps)) / 2
+        return loss
+
+    def to_raw(self, parameters: ArrayLike) -> Vector:
+        """The coefficients of raw powers and products: a linear map, over any leading axes."""
+        parameters = np.asarray(parameters, dtype=np.float64)
+        if self.basis is None:
+            return parameters
+        return parameters @ self.basis.conversion.T - self._folded(parameters)
+
+    def estimates(self, parameters: Vector) -> Vector:
+        """`to_raw` for one vector, in exact arithmetic."""
+        if not np.isfinite(parameters).all():
+            raise FitError(TOO_LARGE)
+        if self.basis is None:
+            return parameters
+        return self._exactly_raw([Fraction(value) for value in parameters.tolist()])
+
+    @cached_property
+    def dependencies(self) -> dict[int, Vector]:
+        """Each dependent raw term as a combination of the intercept and earlier estimable ones."""
+        centre, scale = self.centre, self.moments.scale[:-1]
+        found: dict[int, Vector] = {}
+        for j in np.flatnonzero(~self.estimable).tolist():
+            # A relation is a set of parameters whose fit is zero; `doubt` bounds its error.
+            shares = self.factor.inverse @ self.factor.root[:, j]
+            noise = self.noise[j] + self.noise @ np.abs(shares)
+            doubt = noise * np.linalg.norm(self.factor.inverse, axis=1)
+            shares[np.abs(shares) <= np.minimum(doubt, 1e-3 * np.abs(shares).max())] = 0
+            slopes, doubt = -shares * scale[j] / scale, (shares != 0) * doubt * scale[j] / scale
+            slopes[j], doubt[j] = 1, 2 * self.summary.rounding
+            relation = np.append(-centre @ slopes, slopes)
+            doubt = np.append(np.abs(centre) @ doubt, doubt)
+            if self.basis is not None:
+                conversion = self.basis.conversion
+                relation, doubt = conversion @ relation, np.abs(conversion) @ doubt
+            for k, multipliers in found.items():
+                relation += relation[k + 1] * multipliers
+                relation[k + 1] = 0
+            noise_only = np.abs(relation) <= doubt
+            if self.basis is None:
+                noise_only[1:] = relation[1:] == 0
+            found[j] = np.where(noise_only, 0, -relation)
+            found[j][j + 1] = 0
+        return found
+
+    @property
+    def _varies(self) -> Mask:
+        return self.moments.gram.diagonal()[:-1] > 0
+
+    @cached_property
+    def _refined(self) -> Refined:
+        return self._refine(self.factor)
+
+    def _refine(self, factor: Factor) -> Refined:
+        return refine(*self.rows, self.moments, factor, self.fit_intercept)
+
+    def _exactly_raw(self, parameters: Sequence[Fraction]) -> Vector:
+        if self.basis is None:
+            return rounded(parameters)
+        return self.basis.to_raw(parameters) - self._folded(rounded(parameters))
+
+    def _folded(self, parameters: Vector) -> Vector:
+        """What multiplying out estimable columns puts on dependent terms, less its equivalent."""
+        moved = np.zeros_like(parameters)
+        if self.basis is not None and self.basis.centres.any():
+            for j, multipliers in self.dependencies.items():
+                share = parameters[..., 1:] @ (self.basis.conversion[j + 1, 1:] * self.estimable)
+                moved[..., j + 1] += share
+                moved -= np.multiply.outer(share, multipliers)
+        return moved
+
+    def _require_given(self) -> tuple[Matrix, Vector, Vector | None]:
+        if self._given is None:
+            raise FitError("This needs the rows, and only their summary was given. Pass X and y.")
+        return self._given

@@ -1,0 +1,195 @@
+"""Read the rows once: the count, means and covariances on which least squares depends."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from mlr_core.inputs import (
+    FitError,
+    Matrix,
+    Vector,
+    as_rows,
+    counted_rows,
+    require_finite,
+    rounding_of,
+)
+
+BLOCK_CELLS = 2**16
+SAMPLE_ROWS = 63
+
+
+class Moments(NamedTuple):
+    """`[X y]` standardised. A constant column has scale 1 and zeros in `gram`."""
+
+    centre: Vector
+    scale: Vector
+    gram: Matrix
+
+    def unstandardise(self, slopes: Vector) -> Vector:
+        """Parameters in the user's units from standardised slopes, over any leading axes."""
+        with np.errstate(over="ignore", invalid="ignore"):
+            slopes = slopes * self.scale[-1] / self.scale[:-1]
+            intercept = self.centre[-1] - slopes @ self.centre[:-1]
+        return np.concatenate([intercept[..., None], slopes], axis=-1)
+
+
+@dataclass(frozen=True, eq=False)
+class Summary:
+    """The weighted means and covariances of `[X y]`. Summaries of parts add up to the whole's.
+
+    The mean is `origin + offset`, in two parts so that a huge mean costs no digits in a sum.
+    `covariance` is in multiples of `unit`: 1, or a power of two where squares would overflow.
+    """
+
+    count: int
+    total_weight: float
+    origin: Vector
+    offset: Vector
+    unit: Vector
+    covariance: Matrix
+    rounding: float
+
+    @classmethod
+    def of(cls, X: ArrayLike, y: ArrayLike, weights: ArrayLike | None = None) -> "Summary":
+        rounding = rounding_of(X)
+        X, y, weights = counted_rows(*as_rows(X, y, weights))
+        total_weight = float(len(y) if weights is None else weights.sum())
+        shares = None if weights is None else weights / total_weight
+        unit = np.ones(X.shape[1] + 1)
+        with np.errstate(all="ignore"):
+            origin, offset, covariance = _moments(X, y, shares)
+            variance = covariance.diagonal()
+            tiny = (variance < 1e-200) & (np.abs(origin) < 1e-80)
+            for j in np.flatnonzero(tiny | ~(variance < 1e200)):
+                largest = np.abs(X[:, j] if j < X.shape[1] else y).max()
+                if not np.isfinite(largest):
+                    require_finite(X, "X")
+                    require_finite(y, "y")
+                unit[j] = power_of_two(largest) if largest else 1
+            if (unit != 1).any():
+                origin, offset, covariance = _moments(X / unit[:-1], y / unit[-1], shares)
+        return cls(len(y), total_weight, origin * unit, offset * unit, unit, covariance, rounding)
+
+    def __add__(self, other: "Summary") -> "Summary":
+        if len(self.unit) != len(other.unit):
+            raise FitError("These summaries have different numbers of columns. Use the same ones.")
+        if other.total_weight > self.total_weight:
+            return other + self
+        total_weight = self.total_weight + other.total_weight
+        share = other.total_weight / total_weight
+        gap = (other.origin - self.origin) + (other.offset - self.offset)
+        unit = power_of_two(np.max([self.deviation, other.deviation, np.abs(gap)], axis=0))
+        covariance = share * (1 - share) * np.outer(gap / unit, gap / unit)
+        for part in (self, other):
+            ratio = np.where(part.deviation > 0, part.unit, 0) / unit
+            covariance += (
+                part.total_weight / total_weight * ratio * part.covariance * ratio[:, None]
+            )
+        return Summary(
+            self.count + other.count,
+            total_weight,
+            self.origin,
+            self.offset + share * gap,
+            unit,
+            covariance,
+            max(self.rounding, other.rounding),
+        )
+
+    def __radd__(self, other: int) -> "Summary":
+        """Let the built-in `sum`, which starts from 0, add summaries."""
+        return self if other == 0 else NotImplemented
+
+    @property
+    def mean(self) -> Vector:
+        return self.origin + self.offset
+
+    @property
+    def deviation(self) -> Vector:
+        """The population standard deviation of each column of `[X y]`."""
+        deviation: Vector = np.sqrt(np.maximum(self.covariance.diagonal(), 0)) * self.unit
+        return deviation
+
+    def moments(self, centred: bool) -> Moments:
+        """Standardise about the means, or about zero for a model without an intercept."""
+        mean, deviation = self.mean, self.deviation
+        spread = deviation if centred else np.hypot(mean, deviation)
+        varies = spread > self.rounding * np.abs(mean)
+        varies[-1] = spread[-1] > 0
+        scale = np.where(varies, spread, 1.0)
+        ratio = np.where(varies & (deviation > 0), self.unit, 0) / scale
+        gram = ratio * self.covariance * ratio[:, None]
+        if centred:
+            return Moments(mean, scale, gram)
+        return Moments(np.zeros_like(mean), scale, gram + np.outer(mean / scale, mean / scale))
+
+    def mean_squared_error(self, parameters: Vector, unit: float = 1.0) -> tuple[Vector, Vector]:
+        """The MSE of any parameters in this unit, and the size of the terms that cancel in it."""
+        _, scale, gram = self.moments(centred=True)
+        combination = np.insert(parameters[..., 1:], len(scale) - 1, -1, axis=-1)
+        with np.errstate(over="ignore", invalid="ignore"):
+            bias = (parameters[..., 0] + combination @ self.mean) / unit
+            scaled = combination * scale * (gram.diagonal() > 0) / unit
+            variance = np.maximum(np.vecdot(scaled @ gram, scaled), 0)
+            return variance + bias**2, np.vecdot(scaled, scaled)
+
+    def select(self, columns: ArrayLike) -> "Summary":
+        """The summary of only these columns of X, given by index."""
+        kept = np.append(columns, -1).astype(int)
+        return Summary(
+            self.count,
+            self.total_weight,
+            self.origin[kept],
+            self.offset[kept],
+            self.unit[kept],
+            self.covariance[np.ix_(kept, kept)],
+            self.rounding,
+        )
+
+
+def power_of_two(values: ArrayLike) -> Vector:
+    """The power of two at or just below each value: a scale that rounds nothing."""
+    power: Vector = np.ldexp(0.5, np.frexp(values)[1])
+    return power
+
+
+def shifted_blocks(
+    X: Matrix, y: Vector, origin: Vector, size: int
+) -> Iterator[tuple[slice, Matrix]]:
+    """Yield `[1, [X y] - origin]` transposed, `size` rows at a time, in one reused buffer."""
+    buffer = np.empty((X.shape[1] + 2, min(size, len(y))))
+    for start in range(0, len(y), size):
+        rows = slice(start, start + size)
+        block = buffer[:, : len(y[rows])]
+        block[0] = 1
+        np.subtract(X[rows].T, origin[:-1, None], out=block[1:-1])
+        np.subtract(y[rows], origin[-1], out=block[-1])
+        yield rows, block
+
+
+def _moments(X: Matrix, y: Vector, shares: Vector | None) -> tuple[Vector, Vector, Matrix]:
+    """Origin, offset and covariance. Products about an origin near the mean do not cancel."""
+    step = max(1, len(y) // SAMPLE_ROWS)
+    sample = np.sort(np.column_stack([X[::step], y[::step]]), axis=0)
+    origin = sample[len(sample) // 2]
+    offset, covariance = _moments_about(origin, X, y, shares)
+    if (offset**2 > 16 * covariance.diagonal()).any():  # the sample misled us
+        origin = origin + offset
+        offset, covariance = _moments_about(origin, X, y, shares)
+    return origin, offset, covariance
+
+
+def _moments_about(
+    origin: Vector, X: Matrix, y: Vector, shares: Vector | None
+) -> tuple[Vector, Matrix]:
+    width = X.shape[1] + 2
+    products = np.zeros((width, width))
+    for rows, block in shifted_blocks(X, y, origin, max(BLOCK_CELLS // width, 2048)):
+        if shares is not None:
+            block *= np.sqrt(shares[rows])
+        products += block @ block.T
+    products /= products[0, 0]
+    offset = products[0, 1:]
+    return offset, products[1:, 1:] - np.outer(offset, offset)

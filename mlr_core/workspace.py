@@ -1,0 +1,114 @@
+"""The coordinates in which a descent runs."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from mlr_core.inputs import FitError, Indices, Matrix, Vector
+from mlr_core.problem import Problem
+
+
+@dataclass(frozen=True, eq=False)
+class Workspace:
+    """Working coordinates: one for the intercept, if any, and one per estimable column.
+
+    A working feature is `(x - centre) / scale`, and likewise the target, which comes last in both
+    vectors. Without standardising, centres are 0 and scales 1.
+    """
+
+    problem: Problem
+    centre: Vector
+    scale: Vector
+
+    @classmethod
+    def of(cls, problem: Problem, standardise: bool) -> "Workspace":
+        problem.require_enough_rows()
+        centre, scale, _ = problem.moments
+        if standardise:
+            return cls(problem, centre, scale)
+        if max(scale.max(), np.abs(centre).max(), 1 / scale.min()) > 1e60:
+            raise FitError("The values are too extreme for unscaled descent. Standardise them.")
+        return cls(problem, np.zeros_like(centre), np.ones_like(scale))
+
+    @cached_property
+    def free(self) -> Indices:
+        """Which of the p + 1 parameters each working coordinate stands for."""
+        free = np.flatnonzero(np.append(self.problem.fit_intercept, self.problem.estimable))
+        if not len(free):
+            raise FitError("Every feature is zero, so there is nothing to fit. Add an intercept.")
+        return free
+
+    def to_parameters(self, working: Vector) -> Vector:
+        """From working coordinates to the user's units, over any leading axes."""
+        parameters = np.zeros((*working.shape[:-1], len(self.scale)))
+        parameters[..., self.free] = working * self._units
+        parameters[..., 0] += self.centre[-1] - parameters[..., 1:] @ self.centre[:-1]
+        return parameters
+
+    def to_working(self, parameters: Vector) -> Vector:
+        """From the user's units to working coordinates, over any leading axes."""
+        centred = np.array(parameters, dtype=np.float64)
+        centred[..., 0] += centred[..., 1:] @ self.centre[:-1] - self.centre[-1]
+        return centred[..., self.free] / self._units
+
+    @cached_property
+    def optimum(self) -> Vector:
+        optimum = self.to_working(self.problem.optimum.parameters)
+        if self.problem.fit_intercept and (self.centre == self.problem.moments.centre).all():
+            optimum[0] = 0  # the plane passes through the means, whatever rounding says
+        return optimum
+
+    @cached_property
+    def root(self) -> Matrix:
+        """Takes a working step to the change of fit that it makes, in working units."""
+        root = self.problem.hessian_root.copy()
+        root[0, 1:] -= self.centre[:-1]
+        return (root / np.append(1, self.scale[:-1]))[:, self.free]
+
+    @cached_property
+    def hessian(self) -> Matrix:
+        """The gradient at `working` is `hessian @ (working - optimum)`."""
+        return self.root.T @ self.root
+
+    @cached_property
+    def curvatures(self) -> Vector:
+        """The Hessian's eigenvalues, ascending. Taken from its root, small ones stay positive."""
+        values: Vector = np.linalg.svd(self.root, compute_uv=False)[::-1] ** 2
+        return np.maximum(values, values[-1] * 1e-100)
+
+    @cached_property
+    def to_standard(self) -> Matrix:
+        """A working step, times this matrix, is the same step in standardised units."""
+        centre, scale, _ = self.problem.moments
+        matrix = np.diag(np.append(1, scale[:-1] / self.scale[:-1]))
+        matrix[1:, 0] = (centre - self.centre)[:-1] / self.scale[:-1]
+        return matrix[np.ix_(self.free, self.free)] * float(self.scale[-1] / scale[-1])
+
+    @cached_property
+    def least_mean_square(self) -> float:
+        """The mean squared residual at the optimum, in working units."""
+        return (
+            self.problem.unexplained * float(self.problem.moments.scale[-1] / self.scale[-1]) ** 2
+        )
+
+    def working_rows(self, order: Indices) -> tuple[Matrix, Vector]:
+        """The rows in this order and in working units, scaled so that all have equal weight."""
+        X, y, weights = self.problem.rows
+        features = np.empty((len(y), X.shape[1] + 1))
+        features[:, 0] = 1
+        np.subtract(X, self.centre[:-1], out=features[:, 1:])
+        features /= np.append(1, self.scale[:-1])
+        if len(self.free) < features.shape[1]:
+            features = features.take(self.free, axis=1)
+        target = (y - self.centre[-1]) / self.scale[-1]
+        if weights is not None:
+            roots = np.sqrt(weights / weights.mean())
+            features *= roots[:, None]
+            target *= roots
+        return features.take(order, axis=0), target[order]
+
+    @cached_property
+    def _units(self) -> Vector:
+        units: Vector = self.scale[-1] / np.append(1, self.scale[:-1])[self.free]
+        return units
