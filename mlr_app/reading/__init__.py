@@ -1,0 +1,20 @@
+"""Bytes in; a table of typed columns out, with a receipt that accounts for every line."""
+
+from mlr_app.reading.options import Kind, ReadOptions
+from mlr_app.reading.reader import read_new_rows, read_table
+from mlr_app.reading.receipt import Answer, Note, Question, Receipt, Skipped, name_lines
+from mlr_app.reading.table import Table
+
+__all__ = [
+    "Answer",
+    "Kind",
+    "Note",
+    "Question",
+    "ReadOptions",
+    "Receipt",
+    "Skipped",
+    "Table",
+    "name_lines",
+    "read_new_rows",
+    "read_table",
+]

@@ -1,0 +1,247 @@
+"""The rows below the header, split into cells of text that know their lines."""
+
+import csv
+import io
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from itertools import islice
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.csv
+from numpy.typing import NDArray
+
+from mlr_app import limits
+from mlr_app.errors import InputError
+from mlr_app.reading.layout import Layout
+from mlr_app.reading.receipt import Skipped, count, shorten
+from mlr_app.reading.separators import Record, unix_lines
+
+Positions = NDArray[np.intp]
+BLANK = "blank"
+IRREGULAR_ROWS = 1_000_000
+
+
+@dataclass(frozen=True)
+class Grid:
+    cells: pa.Table
+    lines: Positions
+    last_lines: Positions  # later than `lines` where a cell holds a line break
+    skipped: tuple[Skipped, ...] = ()
+    misshapen: tuple[Record, ...] = ()  # rows with too few or too many fields
+
+    def __len__(self) -> int:
+        return len(self.lines)
+
+    def record(self, row: int) -> Record:
+        cells = [column[row].as_py() for column in self.cells.columns]
+        return Record(int(self.lines[row]), int(self.last_lines[row]), cells)
+
+    def without(self, rows: Iterable[int], reason: str) -> "Grid":
+        gone = np.unique(np.fromiter(rows, np.intp))
+        if not gone.size:
+            return self
+        starts = np.flatnonzero(self.lines[gone[1:]] != self.last_lines[gone[:-1]] + 1) + 1
+        firsts, lasts = gone[np.r_[0, starts]], gone[np.r_[starts - 1, -1]]
+        texts = [""] * len(firsts)
+        if reason != BLANK:
+            shown = self.cells.take(firsts).columns[:12]
+            texts = pc.binary_join_element_wise(*shown, " ").to_pylist()
+        runs = zip(self.lines[firsts].tolist(), self.last_lines[lasts].tolist(), texts, strict=True)
+        skipped = [Skipped(first, last, reason, shorten(text)) for first, last, text in runs]
+        keep = np.ones(len(self), dtype=bool)
+        keep[gone] = False
+        kept = len(self) - len(gone)
+        # Most skipped rows are at the end, where a slice saves copying the table.
+        cells = self.cells.slice(0, kept) if gone[0] == kept else self.cells.filter(keep)
+        return replace(
+            self,
+            cells=cells,
+            lines=self.lines[keep],
+            last_lines=self.last_lines[keep],
+            skipped=(*self.skipped, *skipped),
+        )
+
+    def with_records(self, records: list[Record]) -> "Grid":
+        """Put the records in their places, padded or cut to the grid's width."""
+        if not records:
+            return self
+        width = self.cells.num_columns
+        columns = zip(*((record.cells + [""] * width)[:width] for record in records), strict=True)
+        added = pa.table([pa.array(c, pa.string()) for c in columns], self.cells.column_names)
+        lines = np.r_[self.lines, [record.line for record in records]]
+        last_lines = np.r_[self.last_lines, [record.last_line for record in records]]
+        order = np.argsort(lines, kind="stable")
+        cells = pa.concat_tables([self.cells, added]).take(order)
+        return replace(self, cells=cells, lines=lines[order], last_lines=last_lines[order])
+
+
+def where(mask: Any) -> Positions:
+    """The positions at which an Arrow mask is true."""
+    return np.flatnonzero(pc.fill_null(mask, False).to_numpy(zero_copy_only=False))
+
+
+def split(text: bytes, delimiter: str, layout: Layout) -> Grid:
+    line_ends = list(islice(re.finditer(rb"\r\n?|\n|$", text), layout.first_line - 1))
+    start = line_ends[-1].end() if line_ends else 0
+    if start == len(text):
+        raise no_rows()
+    lines = _count_lines(text, start)
+    if lines * len(layout.names) > limits.FILE_BYTES:
+        raise InputError(
+            f"The table has {lines:,} lines of {len(layout.names):,} columns, and the limit is "
+            f"{limits.FILE_BYTES:,} cells. Remove the empty lines, or keep fewer rows."
+        )
+    try:
+        cells = _parse(pa.py_buffer(text)[start:], delimiter, layout.width)
+    except pa.ArrowInvalid:
+        cells = None
+    if cells is not None and len(cells) == lines and not _open_at_end(cells):
+        numbers = np.arange(layout.first_line, layout.first_line + lines)
+        grid = Grid(cells, numbers, numbers)
+    else:
+        del cells
+        grid = _split_irregular(unix_lines(text[start:]), delimiter, layout)
+    return _fit_rows(grid, len(layout.names), aligned=False)
+
+
+def no_rows() -> InputError:
+    return InputError("The file has no rows of data. Add rows below the header.")
+
+
+def _count_lines(text: bytes, start: int) -> int:
+    codes = np.frombuffer(text, np.uint8)[start:]
+    end = b"\n" if text.find(b"\n", start) >= 0 else b"\r"
+    blocks = (codes[at : at + (1 << 18)] for at in range(0, len(codes), 1 << 18))
+    return sum(int(np.count_nonzero(block == ord(end))) for block in blocks) + (text[-1:] != end)
+
+
+def _open_at_end(cells: pa.Table) -> bool:
+    return bool(cells.columns[-1][-1].as_py().endswith(("\n", "\r")))
+
+
+def _parse(body: pa.Buffer, delimiter: str, width: int, on_irregular: Any = None) -> pa.Table:
+    names = [str(position) for position in range(width)]
+    careful = on_irregular is not None
+    return pyarrow.csv.read_csv(
+        body,
+        # Arrow numbers the irregular rows only when it reads on one thread.
+        pyarrow.csv.ReadOptions(
+            column_names=names,
+            use_threads=not careful,
+            block_size=max(width << 13, 1 << (23 if careful else 20)),
+        ),
+        pyarrow.csv.ParseOptions(
+            delimiter=delimiter,
+            ignore_empty_lines=False,
+            newlines_in_values=careful,
+            invalid_row_handler=on_irregular,
+        ),
+        pyarrow.csv.ConvertOptions(
+            column_types=dict.fromkeys(names, pa.string()), check_utf8=False
+        ),
+    )
+
+
+def _split_irregular(body: bytes, delimiter: str, layout: Layout) -> Grid:
+    """Split text in which a row may have the wrong width, or run over several lines."""
+    irregular: dict[int, str] = {}
+
+    def set_aside(row: Any) -> str:
+        irregular[row.number - 1] = row.text
+        return "skip" if len(irregular) < IRREGULAR_ROWS else "error"
+
+    try:
+        cells = _parse(pa.py_buffer(body), delimiter, layout.width, set_aside)
+    except pa.ArrowInvalid:
+        raise InputError(
+            f"The lines cannot be split into {count(layout.width, 'column')}. Check the "
+            "separator, and look for a quotation mark that is never closed."
+        ) from None
+    regular = np.ones(len(cells) + len(irregular), dtype=bool)
+    regular[list(irregular)] = False
+    spans = np.ones(len(regular), dtype=np.intp)
+    if b'"' in body:
+        spans[list(irregular)] += np.array([t.count("\n") for t in irregular.values()], np.intp)
+        for column in cells.columns:
+            spans[regular] += pc.count_substring(column, "\n").to_numpy()
+    last_lines = layout.first_line - 1 + np.cumsum(spans)
+    lines = last_lines - spans + 1
+    if spans.max() > 1:
+        _check_quotes(body, delimiter, layout.first_line, lines[spans > 1], last_lines[spans > 1])
+    misshapen = tuple(
+        Record(int(lines[row]), int(last_lines[row]), next(_records(text, delimiter), []))
+        for row, text in irregular.items()
+    )
+    return Grid(cells, lines[regular], last_lines[regular], misshapen=misshapen)
+
+
+def _records(text: str, delimiter: str, strict: bool = False) -> Iterator[list[str]]:
+    return csv.reader(io.StringIO(text), delimiter=delimiter, strict=strict)
+
+
+def _check_quotes(
+    body: bytes, delimiter: str, first_line: int, lines: Positions, last_lines: Positions
+) -> None:
+    """A stray quotation mark would swallow the rows after it into one cell."""
+    ends = np.flatnonzero(np.frombuffer(body, np.uint8) == ord("\n")) + 1
+    starts = np.r_[0, ends, len(body), len(body)]
+    for longest in np.argsort(lines - last_lines, kind="stable")[:1000]:
+        line, last_line = lines[longest], last_lines[longest]
+        text = body[starts[line - first_line] : starts[last_line - first_line + 1]].decode()
+        try:
+            next(_records(re.sub(r'" +', '"', text), delimiter, strict=True))
+        except csv.Error:
+            raise InputError(
+                f"A quotation mark on line {line} is never closed. Close it or remove it."
+            ) from None
+
+
+def _fit_rows(grid: Grid, width: int, aligned: bool) -> Grid:
+    """Take in the irregular rows whose cells are sure to be in the right columns."""
+    cells, usual = grid.cells, grid.cells.num_columns
+    for position in range(usual, width):
+        cells = cells.append_column(str(position), pa.repeat("", len(grid)))
+    # Rows may leave out the empty cells at their end, if a trailing separator is all they lack.
+    used = usual
+    while grid.misshapen and used and not pc.any(pc.not_equal(cells.column(used - 1), "")).as_py():
+        used -= 1
+    fitting, misshapen = [], []
+    for record in grid.misshapen:
+        fits = not record.filled or (len(record.cells) >= used and record.filled[-1] < width)
+        if fits and used < usual == width and record.filled and record.filled[-1] >= used:
+            fits = False
+        (fitting if fits else misshapen).append(record)
+    return replace(grid, cells=cells, misshapen=tuple(misshapen)).with_records(fitting)
+
+
+def blank_rows(grid: Grid) -> Positions:
+    first, *others = grid.cells.columns
+    rows = where(_is_blank(first))
+    for column in others:
+        if not rows.size:
+            break
+        rows = rows[where(_is_blank(column.take(rows)))]
+    return rows
+
+
+def _is_blank(cells: Any) -> Any:
+    return pc.or_(pc.equal(cells, ""), pc.utf8_is_space(cells))
+
+
+def is_empty(column: Any) -> bool:
+    return all(pc.all(_is_blank(part), min_count=0).as_py() for part in (column[:20], column))
+
+
+def rows_equal_to(grid: Grid, cells: list[str]) -> Positions:
+    named = [(position, cell) for position, cell in enumerate(cells) if cell.strip()]
+    position, cell = named.pop()
+    rows = where(pc.equal(grid.cells.column(position), cell))
+    for position, cell in named:
+        if not rows.size:
+            break
+        rows = rows[where(pc.equal(grid.cells.column(position).take(rows), cell))]
+    return rows

@@ -1,0 +1,208 @@
+"""Settle each column with the evidence of the whole file, and ask about what stays in doubt."""
+
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from mlr_app.reading.columns import Column
+from mlr_app.reading.dates import Dates
+from mlr_app.reading.grid import Positions
+from mlr_app.reading.labels import Groups, read_labels
+from mlr_app.reading.numbers import Numbers, read_numbers
+from mlr_app.reading.options import ReadOptions
+from mlr_app.reading.receipt import Answer, Note, Question, count, name_lines, name_some, quote
+from mlr_app.reading.spelling import SPREADSHEET_ERRORS
+
+NINES = [float("9" * digits + tail) for digits in range(2, 10) for tail in ("", ".9", ".99")]
+MISSING_CODES = {-200.0, -9.0, -888.0, -8888.0, -32768.0, *NINES, *(-code for code in NINES)}
+
+
+@dataclass
+class Meaning:
+    """Turns columns into values, and collects what the user should be told or asked."""
+
+    columns: list[Column]
+    lines: Positions
+    options: ReadOptions
+    separator: str
+    notes: list[Note] = field(default_factory=list)
+    questions: list[Question] = field(default_factory=list)
+    similar_labels: dict[str, Groups] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        readings = [column.reading for column in self.columns]
+        marks = {mark for r in readings if isinstance(r, Numbers) for mark in r.marks}
+        self.marks = marks | {"."} if self.separator == "," else marks
+        orders = {order for r in readings if isinstance(r, Dates) for order in r.orders}
+        self.orders = orders
+        has_point = any(isinstance(r, Numbers) and "." in r.doubtful for r in readings)
+        has_comma = any(isinstance(r, Numbers) and "," in r.doubtful for r in readings)
+        comma_likely = marks == {","} or (
+            not marks and self.separator == ";" and has_comma and not has_point
+        )
+        self.decimal = self.options.decimal or ("," if comma_likely else ".")
+        self.day_first = orders != {False}
+        if self.options.day_first is not None:
+            self.day_first = self.options.day_first
+
+    def values(self, merged: set[str], labels_keep_words: bool) -> dict[str, Any]:
+        gaps = {marker.strip().lower() for marker in self.options.missing} | SPREADSHEET_ERRORS
+        if not labels_keep_words:
+            numeric = [column for column in self.columns if isinstance(column.reading, Numbers)]
+            gaps = gaps.union(*(column.gap_words for column in numeric))
+        self.missing = self._as_numbers(self.options.missing)
+        values: dict[str, Any] = {}
+        for column in self.columns:
+            if isinstance(column.reading, Numbers):
+                values[column.name] = self._numbers(column, column.reading)
+            elif isinstance(column.reading, Dates):
+                values[column.name] = self._dates(column, column.reading)
+            else:
+                values[column.name] = self._labels(column, gaps, column.name in merged)
+            if column.remark:
+                self._note(column, column.remark)
+            self._note_unread(column, column.strays, f"is not a {column.kind}")
+        self._ask_about_codes()
+        return values
+
+    def _note(self, column: Column, text: str) -> None:
+        self.notes.append(Note(column.name, f"{quote(column.name)} {text}"))
+
+    def _note_unread(self, column: Column, rows: Positions, why: str) -> None:
+        if rows.size:
+            words = list(dict.fromkeys(quote(column.text(row)) for row in rows[:3]))
+            self._note(
+                column,
+                f"has text that {why} ({', '.join(words)}), read as missing: "
+                f"{name_lines(self.lines[rows])}.",
+            )
+
+    def _ask(self, column: Column, row: int, doubt: str, answers: dict[str, ReadOptions]) -> None:
+        example = f"{quote(column.text(row))} on line {self.lines[row]}"
+        self.questions.append(
+            Question(
+                column.name,
+                f"In {quote(column.name)}, {example} {doubt}.",
+                tuple(Answer(label, options) for label, options in answers.items()),
+            )
+        )
+
+    def _as_numbers(self, markers: tuple[str, ...]) -> list[float]:
+        found = []
+        for marker in markers:
+            numbers = read_numbers(pa.chunked_array([[marker]]))
+            numbers.settle(self.decimal)
+            found.append(float(numbers.values[0]))
+        return found
+
+    def _numbers(self, column: Column, numbers: Numbers) -> Any:
+        own = len(numbers.marks) == 1
+        if numbers.doubtful and not (own or self.options.decimal):
+            if numbers.marks or len(self.marks) != 1:
+                mark, rows = next(iter(numbers.doubtful.items()))
+                small = numbers.values[rows[0]]
+                other = "," if mark == "." else "."
+                self._ask(
+                    column,
+                    rows[0],
+                    f"could be {small:g} or {small * 1000:.0f}, depending on the decimal mark",
+                    {
+                        f"It is {small:g}": replace(self.options, decimal=mark),
+                        f"It is {small * 1000:.0f}": replace(self.options, decimal=other),
+                    },
+                )
+        numbers.settle(next(iter(numbers.marks)) if own else self.decimal)
+        if len(numbers.marks) > 1:
+            self._note(column, "mixes decimal points and decimal commas. Both are read.")
+        if numbers.unit:
+            self._note(column, f"is read as numbers without the {quote(numbers.unit)}.")
+        if self.missing and (marked := np.isin(numbers.values, self.missing)).any():
+            numbers.values[marked] = np.nan
+            self._note(column, f"has {count(marked.sum(), 'cell')} with a missing-value marker.")
+        return numbers.values
+
+    def _dates(self, column: Column, dates: Dates) -> Any:
+        orders, doubtful = dates.orders, dates.doubtful
+        day_first = self.day_first
+        if len(orders) == 1:
+            (day_first,) = orders
+        elif doubtful.size and self.options.day_first is None and len(self.orders) != 1:
+            row = doubtful[0]
+            readings = {True: dates.day_first[row], False: dates.month_first[row]}
+            spelled = {order: _spell(moment) for order, moment in readings.items()}
+            self._ask(
+                column,
+                row,
+                f"could be {spelled[True]} (day first) or {spelled[False]} (month first)",
+                {
+                    f"It is {text}": replace(self.options, day_first=order)
+                    for order, text in spelled.items()
+                },
+            )
+        values = dates.day_first if day_first else dates.month_first
+        misordered = np.flatnonzero(np.isnat(values) & ~dates.unread)
+        self._note_unread(column, misordered, "has the day and month the other way round")
+        if self.options.missing:
+            markers = pa.array([marker.strip() for marker in self.options.missing])
+            marked = pc.is_in(pc.utf8_trim_whitespace(column.cells), markers).to_numpy()
+            values = np.where(marked, np.datetime64("NaT"), values)
+        return values
+
+    def _labels(self, column: Column, gaps: set[str], merge: bool) -> pd.Categorical:
+        values, similar = read_labels(column.cells, gaps, merge)
+        if similar:
+            self.similar_labels[column.name] = similar
+            spellings = name_some([quote(label) for label in similar[0][:3]], len(similar[0]))
+            self._note(
+                column,
+                f"has labels that differ only in case or spacing, such as {spellings}. "
+                "They count as different labels unless you merge them.",
+            )
+        return values
+
+    def _ask_about_codes(self) -> None:
+        real = self._as_numbers(self.options.not_missing)
+        extremes = [
+            (column, column.reading.values, code)
+            for column in self.columns
+            if isinstance(column.reading, Numbers)
+            for code in {
+                np.fmin.reduce(column.reading.values),
+                np.fmax.reduce(column.reading.values),
+            }
+            if code in MISSING_CODES and code not in real
+        ]
+        suspects = {code for _, values, code in extremes if _is_far_and_recurs(values, code)}
+        for column, values, code in extremes:
+            # A negative code that one column gives away is suspect wherever it is the minimum.
+            if code in suspects and (code < -9 or _is_far_and_recurs(values, code)):
+                rows, marker = np.flatnonzero(values == code), f"{code:.12g}"
+                missing = replace(self.options, missing=(*self.options.missing, marker))
+                kept = replace(self.options, not_missing=(*self.options.not_missing, marker))
+                self._ask(
+                    column,
+                    rows[0],
+                    f"could be a real value or a code for a missing one: {marker} lies far from "
+                    f"the column's other values, in {count(len(rows), 'row')}",
+                    {f"{marker} means missing": missing, f"{marker} is a real value": kept},
+                )
+
+
+def _spell(moment: np.datetime64) -> str:
+    day = pd.Timestamp(moment)
+    return f"{day.day} {day.month_name()} {day.year}"
+
+
+def _is_far_and_recurs(values: Any, code: float) -> bool:
+    others = values[(values != code) & ~np.isnan(values)]
+    if np.count_nonzero(values == code) < 2 or others.size < 3:
+        return False
+    low, high = float(others.min()), float(others.max())
+    if code < -9:
+        return low < high and (low >= 0 or low - code > high - low)
+    # 99 and 999 are also prices and ages, so they have to stand out more.
+    return low < high and max(code - high, low - code) > (5 if code > 0 else 2) * (high - low)

@@ -1,0 +1,62 @@
+"""Column names: making them unique, and finding the one that a user means."""
+
+import difflib
+import re
+import unicodedata
+from collections.abc import Sequence
+
+from mlr_app.errors import InputError
+from mlr_app.reading.receipt import Note, name_some, quote
+
+
+def fold(name: str) -> str:
+    """The name without the differences that people do not see or mean."""
+    return " ".join(unicodedata.normalize("NFKC", name).casefold().split())
+
+
+def unique_names(header: Sequence[str]) -> tuple[list[str], list[Note]]:
+    written = [
+        re.sub(r"\s*[\r\n]\s*|[\t\xa0]", " ", unicodedata.normalize("NFC", name)).strip()
+        for name in header
+    ]
+    taken = set(written)
+    names: list[str] = []
+    notes = []
+    for position, name in enumerate(written, start=1):
+        chosen = name or f"column {position}"
+        if not name or name in names:
+            while chosen in taken:
+                chosen += f" ({position})"
+        if name and chosen != name:
+            text = f"Column {position} repeats the name {quote(name)}, so it is {quote(chosen)}."
+            notes.append(Note(None, text))
+        taken.add(chosen)
+        names.append(chosen)
+    return names, notes
+
+
+def matches(names: Sequence[str], wanted: str) -> list[str]:
+    if wanted.strip() in names:
+        return [wanted.strip()]
+    folded = fold(wanted)
+    return [name for name in names if fold(name) == folded]
+
+
+def find(names: Sequence[str], wanted: str) -> str:
+    found = matches(names, wanted)
+    if len(found) == 1:
+        return found[0]
+    if found:
+        raise InputError(
+            f"{quote(wanted)} could be {_listed(found)}. Write the name exactly as in the file."
+        )
+    if re.fullmatch(r"\d{1,9}", wanted.strip()) and 1 <= int(wanted) <= len(names):
+        return names[int(wanted) - 1]
+    folded = {fold(name): name for name in names}
+    close = [folded[name] for name in difflib.get_close_matches(fold(wanted), folded)]
+    hint = f"Close names: {_listed(close)}" if close else f"The columns are {_listed(names)}"
+    raise InputError(f"There is no column {quote(wanted)}. {hint}.")
+
+
+def _listed(names: Sequence[str]) -> str:
+    return name_some([quote(name) for name in names[:12]], len(names))

@@ -1,0 +1,60 @@
+"""What a user can tell the reader."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+from mlr_app.errors import InputError
+
+
+class Kind(StrEnum):
+    NUMBER = "number"
+    DATE = "date"
+    LABEL = "label"
+
+
+@dataclass(frozen=True)
+class ReadOptions:
+    """Overrides. Whatever is None or empty is decided from the file."""
+
+    encoding: str | None = None
+    separator: str | None = None  # one character; " " is any gap, "  " a gap of two or more
+    decimal: str | None = None
+    header_line: int | None = None  # counted from 1; 0 means no header
+    sheet: str | None = None
+    day_first: bool | None = None
+    missing: tuple[str, ...] = ()
+    not_missing: tuple[str, ...] = ()  # suspected codes that are real values
+    kinds: tuple[tuple[str, Kind], ...] = ()
+    merge_labels: tuple[str, ...] = ()
+
+    def __post_init__(self) -> None:
+        if self.encoding:
+            try:
+                "a".encode(self.encoding)
+            except (LookupError, ValueError):
+                raise InputError(
+                    f'"{self.encoding}" is not a known text encoding. '
+                    "Give one such as utf-8, cp1252 or gbk."
+                ) from None
+        if self.separator and not _can_separate(self.separator):
+            raise InputError(
+                f'"{self.separator}" cannot separate columns. '
+                "Give a single character, such as a comma, a semicolon, a tab or a space."
+            )
+        if self.decimal and self.decimal not in (".", ","):
+            raise InputError(f'"{self.decimal}" is not a decimal mark. Give "." or ",".')
+        if self.header_line is not None and self.header_line < 0:
+            raise InputError(
+                f"The header cannot be on line {self.header_line}. "
+                "Count lines from 1, or give 0 for no header."
+            )
+        for column, kind in self.kinds:
+            if kind not in tuple(Kind):
+                raise InputError(
+                    f'"{kind}" is not a type for "{column}". Give number, date or label.'
+                )
+
+
+def _can_separate(text: str) -> bool:
+    is_sign = len(text) == 1 and text.isascii() and not text.isalnum() and text not in '"\r\n\0'
+    return is_sign or text == "  "

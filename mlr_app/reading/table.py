@@ -1,0 +1,38 @@
+"""A table of typed columns."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from mlr_app.errors import InputError
+from mlr_app.reading import names
+from mlr_app.reading.options import Kind
+from mlr_app.reading.receipt import Receipt
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    frame: pd.DataFrame  # indexed by each row's line in the file
+    kinds: dict[str, Kind]
+    receipt: Receipt
+    _read_cells: Callable[[], pd.DataFrame] = field(repr=False)
+
+    def find(self, name_or_position: str) -> str:
+        """The column with this name (outer spaces and case aside), or else at this position."""
+        return names.find(list(self.kinds), name_or_position)
+
+    def numbers(self, name: str) -> NDArray[np.float64]:
+        """A column as doubles, with NaN for gaps. Dates are days since 1970-01-01."""
+        if self.kinds[name] is Kind.LABEL:
+            raise InputError(f'"{name}" holds labels, not numbers. Choose another column.')
+        values = self.frame[name].to_numpy()
+        if self.kinds[name] is Kind.DATE:
+            values = (values - np.datetime64("1970-01-01")) / np.timedelta64(1, "D")
+        return np.asarray(values, dtype=np.float64)
+
+    def cells(self) -> pd.DataFrame:
+        """The same rows and columns, as the text that was in the file."""
+        return self._read_cells()

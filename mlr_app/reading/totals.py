@@ -1,0 +1,140 @@
+"""Rows that sum up the table, or comment on it, instead of belonging to it."""
+
+import re
+from collections import defaultdict
+from typing import Any
+
+import numpy as np
+import pyarrow.compute as pc
+
+from mlr_app.reading.columns import Column
+from mlr_app.reading.grid import Grid, where
+from mlr_app.reading.numbers import Numbers
+from mlr_app.reading.spelling import Look
+
+TOTAL = (
+    r"(?i)^\W*(?:.{0,30} )?(?:(?:sub-?)?tota(?:l|ls|le|al|ux)|sum|summe|somme|suma|gesamt\w*"
+    r"|insgesamt|razem|итого|всего|[合总總小][计計]|합계)(?:[ :(].{0,30})?$"
+)
+STATISTIC = (
+    r"(?i)^\W*(?:mean|average|avg|median|min|minimum|max|maximum|count|n|sd|std|st\.? ?dev\w*"
+    r"|standard deviation|mittelwert|moyenne|promedio|平均)\W*$"
+)
+LAST_ROWS = 8
+LABELLED_ROWS = 2_000
+
+
+def footnotes(grid: Grid) -> range:
+    """The rows at the end that have words and no values, in a table whose rows have values."""
+    end = len(grid)
+    while end > max(0, len(grid) - 100):
+        looks = grid.record(end - 1).looks
+        if Look.WORD not in looks or not set(looks) <= {Look.WORD, Look.BLANK}:
+            return range(end, len(grid))
+        end -= 1
+    return range(0)
+
+
+def find_totals(grid: Grid, columns: list[Column]) -> tuple[list[int], list[int]]:
+    """Return the rows that sum up others, and those only labelled so: their numbers disagree."""
+    numbers = [c.reading.values for c in columns if isinstance(c.reading, Numbers)][:50]
+    labelled = _labelled_rows(columns)
+    # A block of summaries at the end may hold averages, and may have any label or none.
+    ending: list[int] = []
+    for row in range(len(grid) - 1, max(len(grid) - LAST_ROWS, 1), -1):
+        if row not in labelled and not _names_statistic(columns, row):
+            break
+        ending.append(row)
+    plain = np.ones(len(grid), dtype=bool)
+    plain[[*labelled, *ending]] = False
+
+    with np.errstate(all="ignore"):
+        found = [row for row in ending if _summarises(numbers, row, plain, row in labelled)]
+        by_label: dict[str, list[int]] = defaultdict(list)
+        for row, label in labelled.items():
+            if row not in ending:
+                by_label[label].append(row)
+        edges = np.r_[-1, np.flatnonzero(~plain)]
+        for rows in by_label.values():
+            if all(_closes_group(numbers, row, edges, plain) for row in rows):
+                found += rows
+        if plain[-1] and _is_unlabelled_total(numbers, plain):
+            found.append(len(grid) - 1)
+    return found, [row for row in ending if row in labelled and row not in found]
+
+
+def _labelled_rows(columns: list[Column]) -> dict[int, str]:
+    labelled = {}
+    for column in columns[:3]:
+        if column.reading is None:
+            rows = where(pc.match_substring_regex(column.cells, TOTAL))
+        elif column.strays.size:
+            strays = column.cells.take(column.strays)
+            rows = column.strays[where(pc.match_substring_regex(strays, TOTAL))]
+        else:
+            continue
+        labelled |= {int(row): column.text(row) for row in rows[-LABELLED_ROWS:]}
+    return labelled
+
+
+def _names_statistic(columns: list[Column], row: int) -> bool:
+    """A label such as "Average" that is not one of the column's recurring labels."""
+    return any(
+        re.match(STATISTIC, column.text(row))
+        and pc.sum(pc.equal(column.cells, column.cells[row])).as_py() == 1
+        for column in columns[:3]
+    )
+
+
+def _equal(cell: float, exact: float, terms: int = 1) -> bool:
+    """Equal, but for rounding to the digits that the cell shows."""
+    decimals = len(np.format_float_positional(cell).partition(".")[2])
+    slack = min(0.51 * 10.0**-decimals * terms**0.5, 0.02 * abs(exact))
+    return bool(abs(cell - exact) <= slack + 1e-9 * abs(exact))
+
+
+def _pairs(numbers: list[Any], row: int, others: Any) -> list[tuple[float, Any]]:
+    """Each number in the row, with the numbers in the other rows of its column."""
+    pairs = ((values[row], values[others]) for values in numbers if not np.isnan(values[row]))
+    present = ((cell, rest[~np.isnan(rest)]) for cell, rest in pairs)
+    return [(cell, rest) for cell, rest in present if rest.size]
+
+
+def _is_sum(cell: float, rest: Any) -> bool:
+    return np.count_nonzero(rest) > 1 and _equal(cell, rest.sum(), len(rest))
+
+
+def _summarises(numbers: list[Any], row: int, plain: Any, says_total: bool) -> bool:
+    pairs = _pairs(numbers, row, plain)
+    if says_total:
+        # Totals go stale when rows are edited, but still dwarf every row.
+        dwarfs = [cell > max(2 * rest.max(), rest.sum() / 2) > 0 for cell, rest in pairs]
+        if all(dwarfs) or any(_is_sum(cell, rest) for cell, rest in pairs):
+            return True
+    statistics = [np.mean, np.median, np.min, np.max, len, np.std]
+    statistics.append(lambda rest: rest.std() * (len(rest) / max(len(rest) - 1, 1)) ** 0.5)
+    return any(
+        all(_equal(cell, statistic(rest)) for cell, rest in pairs)
+        for statistic in statistics[: 1 if says_total else None]
+    )
+
+
+def _closes_group(numbers: list[Any], row: int, edges: Any, plain: Any) -> bool:
+    """Whether the row is the sum of the rows since the last total, or of all the rows."""
+    start = edges[np.searchsorted(edges, row) - 1] + 1
+    if start == row - 1:
+        return all(cell == rest[0] for cell, rest in _pairs(numbers, row, slice(start, row)))
+    pairs = _pairs(numbers, row, slice(start, row) if row else plain)
+    return 2 * sum(_is_sum(cell, rest) for cell, rest in pairs) >= max(len(pairs), 1)
+
+
+def _is_unlabelled_total(numbers: list[Any], plain: Any) -> bool:
+    filled = [values for values in numbers if not np.isnan(values[-1])]
+    # A sum is larger than the rows beside it, which rules most columns out without adding up.
+    large = [v for v in filled if abs(v[-1]) > np.fmax.reduce(np.abs(v[-100:-1]), initial=0)]
+    needed = max(1 if len(filled) < len(numbers) else 2, len(filled) / 2)
+    if len(large) < needed:
+        return False
+    pairs = _pairs(large, -1, np.r_[plain[:-1], False])
+    sums = [np.count_nonzero(rest) > 3 and _equal(cell, rest.sum()) for cell, rest in pairs]
+    return sum(sums) >= needed
