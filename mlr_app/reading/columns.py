@@ -1,5 +1,6 @@
 """What one column holds, judged from all of its cells."""
 
+from collections import Counter
 from collections.abc import Collection
 from dataclasses import dataclass, field
 from typing import Any
@@ -10,10 +11,10 @@ import pyarrow.compute as pc
 
 from mlr_app.reading.dates import Dates, read_dates
 from mlr_app.reading.grid import Positions, where
-from mlr_app.reading.numbers import SAMPLE, Numbers, are_codes, read_numbers
+from mlr_app.reading.numbers import BARE, SAMPLE, Numbers, are_codes, read_numbers
 from mlr_app.reading.options import Kind
-from mlr_app.reading.receipt import name_some, quote
-from mlr_app.reading.spelling import MISSING_WORDS
+from mlr_app.reading.receipt import quote, quote_some
+from mlr_app.reading.spelling import MISSING_WORDS, Look, look
 
 STRAY_SHARE = 0.1
 FEW = 5
@@ -41,44 +42,48 @@ class Column:
 
 
 def read_column(name: str, cells: Any, kind: Kind | None, markers: Collection[str]) -> Column:
+    """Read the cells as the given kind, or else as the kind that nearly all of them are."""
     gaps = pa.array(["", *MISSING_WORDS, *markers])
-    remark = ""
-    if kind is Kind.NUMBER or (kind is None and _may_be_values(cells, gaps)):
-        numbers = read_numbers(cells)
-        column = _with_gaps(Column(name, cells, numbers), np.isnan(numbers.values), gaps)
-        if kind:
-            return column
-        if are_codes(cells, numbers.values):
-            remark = "has leading zeros, so it is read as labels. Set its type to use numbers."
-            return Column(name, cells, remark=remark)
-        if _strays_are_few(column, numbers.values):
-            return column
-        remark = _why_not_numbers(column, numbers)
-    elif kind is not Kind.DATE:
-        return Column(name, cells)
-    sample = read_dates(_spread(cells))
-    if kind or not sample.unread.all():
+    likely = kind or _likely_kind(cells, gaps)
+    if likely is Kind.DATE:
         dates = read_dates(cells)
         column = _with_gaps(Column(name, cells, dates), dates.unread, gaps)
-        if kind or _strays_are_few(column, np.where(dates.unread, np.nan, np.arange(len(cells)))):
+        if kind or _strays_are_few(column, dates.day_first[~dates.unread]):
             return column
-    return Column(name, cells, remark=remark)
+    if likely is not Kind.NUMBER:
+        return Column(name, cells)
+    numbers = read_numbers(cells)
+    unread = np.isnan(numbers.values)
+    column = _with_gaps(Column(name, cells, numbers), unread, gaps)
+    if kind:
+        return column
+    if are_codes(cells, numbers.values):
+        remark = "has leading zeros, so it is read as labels. Set its type to use the numbers."
+        return Column(name, cells, remark=remark)
+    if _strays_are_few(column, numbers.values[~unread] if unread.any() else numbers.values):
+        return column
+    return Column(name, cells, remark=_why_not_numbers(column, numbers))
 
 
-def _spread(cells: Any) -> Any:
-    """A sample of the cells that are not empty, from the whole length of the column."""
-    filled = cells.filter(pc.not_equal(cells, ""))
-    return filled.take(np.arange(0, len(filled), max(1, len(filled) // SAMPLE)))
+def _likely_kind(cells: Any, gaps: Any) -> Kind:
+    """Which reading is worth trying on every cell. It is kept only if they bear it out."""
+    if pc.all(pc.match_substring_regex(cells[:20], BARE)).as_py():
+        return Kind.NUMBER
+    sample = _sample(cells)
+    if pc.sum(pc.is_in(_plain(sample), gaps)).as_py() > len(sample) / 2:
+        sample = _sample(cells.filter(pc.invert(pc.is_in(_plain(cells), gaps))))
+    looks = Counter(map(look, sample.to_pylist()))
+    numbers = looks[Look.NUMBER] + looks[Look.QUANTITY]
+    if looks[Look.WORD] > 3 * (numbers + looks[Look.DATE]):
+        return Kind.LABEL
+    return Kind.DATE if looks[Look.DATE] > numbers else Kind.NUMBER
 
 
-def _may_be_values(cells: Any, gaps: Any) -> bool:
-    """Rule out a column of words cheaply: nearly every number or date begins with a digit."""
-    start = r"^\s*(?:\PL{0,3}|[A-Z]{1,3}[\p{Sc} ]+-?|Rs\.? ?|kr\.? ?|\pL{3,9}[-.,/ ]+)\pN"
-    if pc.any(pc.match_substring_regex(cells[:20], start)).as_py():
-        return True
-    words = pc.unique(cells)
-    words = words.filter(pc.invert(pc.is_in(_plain(words), gaps)))
-    return not len(words) or bool(pc.any(pc.match_substring_regex(words, start)).as_py())
+def _sample(cells: Any) -> Any:
+    if len(cells) <= SAMPLE:
+        return cells
+    rows = np.sort(np.random.default_rng(0).integers(len(cells), size=SAMPLE))
+    return pa.array([cells[row] for row in rows.tolist()], pa.string())
 
 
 def _plain(cells: Any) -> Any:
@@ -96,8 +101,7 @@ def _with_gaps(column: Column, unread: Any, gaps: Any) -> Column:
     return column
 
 
-def _strays_are_few(column: Column, values: Any) -> bool:
-    read = values[~np.isnan(values)] if column.strays.size or column.gap_words else values
+def _strays_are_few(column: Column, read: Any) -> bool:
     strays = len(column.strays)
     if not strays:
         return bool(read.size or not column.gap_words)
@@ -114,11 +118,11 @@ def _strays_are_few(column: Column, values: Any) -> bool:
 
 def _why_not_numbers(column: Column, numbers: Numbers) -> str:
     read = np.count_nonzero(~np.isnan(numbers.values))
-    if numbers.unit and numbers.other_units:
-        units = [numbers.unit, *numbers.other_units]
-        listed = name_some([quote(unit) for unit in units[:FEW]], len(units))
+    varied = len(pc.unique(column.cells[:SAMPLE])) > min(2 * FEW, len(column.cells) / 2)
+    if numbers.unit and numbers.other_units and varied:
+        listed = quote_some([numbers.unit, *numbers.other_units], FEW)
         return f"mixes the units {listed}, so it is read as labels. Use one unit to get numbers."
-    if read and 2 * read >= len(column.strays):
+    if read and not numbers.unit and 2 * read >= len(column.strays):
         example = quote(column.text(column.strays[0]))
         return (
             f"mixes numbers with text such as {example}, so it is read as labels. "

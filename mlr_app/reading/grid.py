@@ -96,16 +96,14 @@ def split(text: bytes, delimiter: str, layout: Layout) -> Grid:
             f"{limits.FILE_BYTES:,} cells. Remove the empty lines, or keep fewer rows."
         )
     try:
-        cells = _parse(pa.py_buffer(text)[start:], delimiter, layout.width)
+        cells = _parse(pa.py_buffer(text)[start:], delimiter, layout.rows.width)
     except pa.ArrowInvalid:
         cells = None
     if cells is not None and len(cells) == lines and not _open_at_end(cells):
         numbers = np.arange(layout.first_line, layout.first_line + lines)
-        grid = Grid(cells, numbers, numbers)
-    else:
-        del cells
-        grid = _split_irregular(unix_lines(text[start:]), delimiter, layout)
-    return _fit_rows(grid, len(layout.names), aligned=False)
+        return Grid(cells, numbers, numbers)
+    del cells
+    return _split_irregular(unix_lines(text[start:]), delimiter, layout)
 
 
 def no_rows() -> InputError:
@@ -155,10 +153,10 @@ def _split_irregular(body: bytes, delimiter: str, layout: Layout) -> Grid:
         return "skip" if len(irregular) < IRREGULAR_ROWS else "error"
 
     try:
-        cells = _parse(pa.py_buffer(body), delimiter, layout.width, set_aside)
+        cells = _parse(pa.py_buffer(body), delimiter, layout.rows.width, set_aside)
     except pa.ArrowInvalid:
         raise InputError(
-            f"The lines cannot be split into {count(layout.width, 'column')}. Check the "
+            f"The lines cannot be split into {count(layout.rows.width, 'column')}. Check the "
             "separator, and look for a quotation mark that is never closed."
         ) from None
     regular = np.ones(len(cells) + len(irregular), dtype=bool)
@@ -198,50 +196,3 @@ def _check_quotes(
             raise InputError(
                 f"A quotation mark on line {line} is never closed. Close it or remove it."
             ) from None
-
-
-def _fit_rows(grid: Grid, width: int, aligned: bool) -> Grid:
-    """Take in the irregular rows whose cells are sure to be in the right columns."""
-    cells, usual = grid.cells, grid.cells.num_columns
-    for position in range(usual, width):
-        cells = cells.append_column(str(position), pa.repeat("", len(grid)))
-    # Rows may leave out the empty cells at their end, if a trailing separator is all they lack.
-    used = usual
-    while grid.misshapen and used and not pc.any(pc.not_equal(cells.column(used - 1), "")).as_py():
-        used -= 1
-    fitting, misshapen = [], []
-    for record in grid.misshapen:
-        fits = not record.filled or (len(record.cells) >= used and record.filled[-1] < width)
-        if fits and used < usual == width and record.filled and record.filled[-1] >= used:
-            fits = False
-        (fitting if fits else misshapen).append(record)
-    return replace(grid, cells=cells, misshapen=tuple(misshapen)).with_records(fitting)
-
-
-def blank_rows(grid: Grid) -> Positions:
-    first, *others = grid.cells.columns
-    rows = where(_is_blank(first))
-    for column in others:
-        if not rows.size:
-            break
-        rows = rows[where(_is_blank(column.take(rows)))]
-    return rows
-
-
-def _is_blank(cells: Any) -> Any:
-    return pc.or_(pc.equal(cells, ""), pc.utf8_is_space(cells))
-
-
-def is_empty(column: Any) -> bool:
-    return all(pc.all(_is_blank(part), min_count=0).as_py() for part in (column[:20], column))
-
-
-def rows_equal_to(grid: Grid, cells: list[str]) -> Positions:
-    named = [(position, cell) for position, cell in enumerate(cells) if cell.strip()]
-    position, cell = named.pop()
-    rows = where(pc.equal(grid.cells.column(position), cell))
-    for position, cell in named:
-        if not rows.size:
-            break
-        rows = rows[where(pc.equal(grid.cells.column(position).take(rows), cell))]
-    return rows

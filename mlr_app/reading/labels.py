@@ -41,7 +41,9 @@ def read_labels(cells: Any, gaps: Collection[str], merge: bool) -> tuple[pd.Cate
 
 
 def _similar(labels: Any, counts: Any) -> list[tuple[str, ...]]:
-    keys = pc.replace_substring_regex(pc.utf8_lower(pc.utf8_normalize(labels, "NFKC")), r"\s", "")
+    keys = pc.replace_substring_regex(
+        pc.utf8_lower(pc.utf8_normalize(labels, "NFKC")), r"[\s'’]", ""
+    )
     if pc.count_distinct(keys).as_py() == pc.count_distinct(labels).as_py():
         return []
     spellings = pd.DataFrame({"key": keys.to_pandas(), "label": labels.to_pandas(), "n": counts})

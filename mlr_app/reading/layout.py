@@ -17,16 +17,7 @@ YEARS = range(1800, 2101)
 ROWS_JUDGED = 20
 
 
-@dataclass(frozen=True)
-class Layout:
-    header: Record | None
-    names: list[str]  # one for each column; blank where the file gives none
-    width: int  # the number of fields in most rows
-    first_line: int  # of the data
-    notes: list[Note] = field(default_factory=list)
-
-
-class _Rows:
+class Rows:
     """What the data rows look like, and how other records compare with them."""
 
     def __init__(self, records: list[Record]) -> None:
@@ -67,9 +58,24 @@ class _Rows:
 
     def is_data(self, record: Record) -> bool:
         fitting, foreign = self.tally(record)
-        if self.is_caption(record) and not any(map(self.is_caption, self.sample)):
-            return False
-        return fitting > 0 and fitting >= foreign
+        return fitting > 0 and fitting >= foreign and not self._stands_out(record)
+
+    def _stands_out(self, record: Record) -> bool:
+        return self.is_caption(record) and not any(
+            map(self.is_caption, self.sample[:-3] or self.sample)
+        )
+
+    def is_footnote(self, record: Record, after_gap: bool) -> bool:
+        fitting, foreign = self.tally(record)
+        if fitting or Look.GAP in record.looks:
+            return (
+                after_gap
+                and self._stands_out(record)
+                and record.cells[record.filled[0]].endswith(":")
+            )
+        return bool(self.values) and (
+            foreign > 0 or (len(record.filled) == 1 and Look.WORD in record.looks)
+        )
 
     def is_wordy(self, record: Record) -> bool:
         fitting, foreign = self.tally(record)
@@ -100,6 +106,15 @@ class _Rows:
         return has_names or ((numbers[0] == 0 or len(numbers) > 4) and len(lower) < cells_below / 2)
 
 
+@dataclass(frozen=True)
+class Layout:
+    header: Record | None
+    names: list[str]  # one for each column; blank where the file gives none
+    rows: Rows
+    first_line: int  # of the data
+    notes: list[Note] = field(default_factory=list)
+
+
 def _whole_numbers(record: Record, places: list[int]) -> list[int]:
     cells = (record.cells[place].strip() for place in places if place < len(record.cells))
     return [int(cell) for cell in cells if re.fullmatch(r"\d{1,9}", cell)]
@@ -115,7 +130,7 @@ def too_many_columns(columns: int) -> InputError:
 def find_layout(
     records: list[Record], header_line: int | None, expected: Collection[str]
 ) -> Layout:
-    rows = _Rows(records)
+    rows = Rows(records)
     if header_line is None:
         header = _named_header(records, expected) or _guess_header(records, rows, bool(expected))
     else:
@@ -124,13 +139,13 @@ def find_layout(
         titles = 0
         while titles < len(records) - 1 and _is_title(records[titles], rows, bool(expected)):
             titles += 1
-        return Layout(None, [""] * rows.width, rows.width, records[titles].line)
+        return Layout(None, [""] * rows.width, rows, records[titles].line)
 
     first_line = header.last_line + 1
     below = [record for record in records if record.line >= first_line]
     if not below:
         raise InputError("The file has a header but no rows of data. Add rows below the header.")
-    rows = _Rows(below) if len(records) < ROWS_JUDGED else rows
+    rows = Rows(below) if len(records) < ROWS_JUDGED else rows
     for record in below[:3]:
         is_rule = all(re.fullmatch(r"[-=:+ ]{3,}|", cell) for cell in record.cells)
         is_units = not expected and rows.is_wordy(record) and not rows.tally(record)[0]
@@ -138,10 +153,10 @@ def find_layout(
             break
         first_line = record.last_line + 1
     names, notes = _align(header, [r for r in below if r.line >= first_line] or below, rows.width)
-    return Layout(header, names, rows.width, first_line, notes)
+    return Layout(header, names, rows, first_line, notes)
 
 
-def _is_title(record: Record, rows: _Rows, scoring: bool) -> bool:
+def _is_title(record: Record, rows: Rows, scoring: bool) -> bool:
     if scoring and len(record.cells) == rows.width:
         return False
     is_prose = rows.is_caption(record) or not rows.tally(record)[0]
@@ -160,7 +175,7 @@ def _named_header(records: list[Record], expected: Collection[str]) -> Record | 
     return best if best and held(best) else None
 
 
-def _guess_header(records: list[Record], rows: _Rows, scoring: bool) -> Record | None:
+def _guess_header(records: list[Record], rows: Rows, scoring: bool) -> Record | None:
     if not rows.values:
         return None if scoring else max(records, key=lambda record: len(record.filled))
     # A blank line ends the captions, even if some of them would pass for a header or for data.
@@ -171,7 +186,7 @@ def _guess_header(records: list[Record], rows: _Rows, scoring: bool) -> Record |
         is_header = rows.is_wordy(record) or rows.is_numbered_header(record)
         if record.line > before.last_line + 1 and is_header:
             start = index
-    candidates = []
+    candidates: list[Record] = []
     for record in records[start:]:
         if rows.is_data(record) or rows.is_numbered_header(record):
             covered = any(len(other.filled) >= len(record.filled) - 1 for other in candidates)

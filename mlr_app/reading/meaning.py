@@ -14,7 +14,7 @@ from mlr_app.reading.grid import Positions
 from mlr_app.reading.labels import Groups, read_labels
 from mlr_app.reading.numbers import Numbers, read_numbers
 from mlr_app.reading.options import ReadOptions
-from mlr_app.reading.receipt import Answer, Note, Question, count, name_lines, name_some, quote
+from mlr_app.reading.receipt import Answer, Note, Question, count, name_lines, quote, quote_some
 from mlr_app.reading.spelling import SPREADSHEET_ERRORS
 
 NINES = [float("9" * digits + tail) for digits in range(2, 10) for tail in ("", ".9", ".99")]
@@ -100,22 +100,13 @@ class Meaning:
         return found
 
     def _numbers(self, column: Column, numbers: Numbers) -> Any:
-        own = len(numbers.marks) == 1
-        if numbers.doubtful and not (own or self.options.decimal):
-            if numbers.marks or len(self.marks) != 1:
-                mark, rows = next(iter(numbers.doubtful.items()))
-                small = numbers.values[rows[0]]
-                other = "," if mark == "." else "."
-                self._ask(
-                    column,
-                    rows[0],
-                    f"could be {small:g} or {small * 1000:.0f}, depending on the decimal mark",
-                    {
-                        f"It is {small:g}": replace(self.options, decimal=mark),
-                        f"It is {small * 1000:.0f}": replace(self.options, decimal=other),
-                    },
-                )
-        numbers.settle(next(iter(numbers.marks)) if own else self.decimal)
+        marks = numbers.marks
+        if self.separator == "," and "." in numbers.doubtful:
+            marks = marks and marks | {"."}  # here a lone 1,5 may be a slip among true points
+        is_settled = len(marks or self.marks) == 1 or self.options.decimal
+        if numbers.doubtful and not is_settled:
+            self._ask_about_decimal(column, numbers)
+        numbers.settle(next(iter(marks)) if len(marks) == 1 else self.decimal)
         if len(numbers.marks) > 1:
             self._note(column, "mixes decimal points and decimal commas. Both are read.")
         if numbers.unit:
@@ -124,6 +115,17 @@ class Meaning:
             numbers.values[marked] = np.nan
             self._note(column, f"has {count(marked.sum(), 'cell')} with a missing-value marker.")
         return numbers.values
+
+    def _ask_about_decimal(self, column: Column, numbers: Numbers) -> None:
+        mark, rows = next(iter(numbers.doubtful.items()))
+        value = numbers.values[rows[0]]
+        readings = {mark: f"{value:g}", "," if mark == "." else ".": f"{value * 1000:.0f}"}
+        self._ask(
+            column,
+            rows[0],
+            f"could be {' or '.join(readings.values())}, depending on the decimal mark",
+            {f"It is {text}": replace(self.options, decimal=m) for m, text in readings.items()},
+        )
 
     def _dates(self, column: Column, dates: Dates) -> Any:
         orders, doubtful = dates.orders, dates.doubtful
@@ -156,7 +158,7 @@ class Meaning:
         values, similar = read_labels(column.cells, gaps, merge)
         if similar:
             self.similar_labels[column.name] = similar
-            spellings = name_some([quote(label) for label in similar[0][:3]], len(similar[0]))
+            spellings = quote_some(similar[0], 3)
             self._note(
                 column,
                 f"has labels that differ only in case or spacing, such as {spellings}. "

@@ -13,6 +13,7 @@ from mlr_app.reading.spelling import NUMBER
 
 SAMPLE = 200
 COMMON_GAPS = pa.array(["", "NA", "?", "#N/A", "N/A", "null", "NULL"])
+BARE = r"^[-+]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?$"
 EITHER_MARK = r"^[-+]?[1-9][0-9]{0,2}[.,][0-9]{3}$"  # 1.200 is 1.2, or twelve hundred
 
 
@@ -45,20 +46,26 @@ class Numbers:
 
 
 def read_numbers(cells: Any) -> Numbers:
-    return _read_plain(cells) or _read_dressed(cells)
+    return _read_bare(cells) or _read_dressed(cells)
 
 
-def _read_plain(cells: Any) -> Numbers | None:
-    """The quick way, for a column of bare numbers and the commonest gaps."""
-    has_comma = _may_contain(cells, ",")
-    pointed = pc.replace_substring(cells, ",", ".") if has_comma else cells
+def _read_bare(cells: Any) -> Numbers | None:
+    """The quick way. It serves when every cell is a bare number or has no digit at all."""
+    signs = _signs_in(cells)
+    cells = pc.ascii_trim_whitespace(cells) if " " in signs else cells
+    pointed = pc.replace_substring(cells, ",", ".") if "," in signs else cells
     values = _cast(pointed)
     if values is None:
         values = _cast(pc.if_else(pc.is_in(cells, COMMON_GAPS), None, pointed))
     if values is None:
-        return None
+        bare = pc.match_substring_regex(pointed, BARE)
+        if pc.any(pc.match_substring_regex(cells.filter(pc.invert(bare)), r"\pN")).as_py():
+            return None
+        cells = pc.if_else(bare, cells, None)
+        values = _cast(pc.if_else(bare, pointed, None))
+    assert values is not None
     numbers = Numbers(values)
-    marks = [mark for mark in ".," if _may_contain(cells, mark)]
+    marks = [mark for mark in ".," if mark in signs]
     if len(marks) == 1:
         _find_marks(numbers, cells[:SAMPLE], marks)
     if numbers.marks:
@@ -68,10 +75,11 @@ def _read_plain(cells: Any) -> Numbers | None:
     return numbers
 
 
-def _may_contain(cells: Any, character: str) -> bool:
+def _signs_in(cells: Any) -> set[str]:
     """Search the column's bytes at once, which is far quicker than searching each cell."""
     buffers = (chunk.buffers()[2] for chunk in cells.chunks)
-    return any(character.encode() in buffer.to_pybytes() for buffer in buffers if buffer)
+    texts = (buffer.to_pybytes() for buffer in buffers if buffer)
+    return {sign for text in texts for sign in " .," if sign.encode() in text}
 
 
 def _cast(cells: Any) -> NDArray[np.float64] | None:

@@ -1,6 +1,6 @@
 """The account of how a file was read."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from itertools import islice
 from typing import Any
@@ -69,6 +69,10 @@ def shorten(text: str, length: int = 60) -> str:
 
 def quote(text: str) -> str:
     return f'"{shorten(text)}"'
+
+
+def quote_some(texts: Sequence[str], most: int = 12) -> str:
+    return name_some([quote(text) for text in texts[:most]], len(texts))
 
 
 def count(number: int, noun: str) -> str:

@@ -122,9 +122,8 @@ def delimited(text: bytes, separator: str) -> tuple[bytes, str]:
         text = _replace(unix_lines(text), r"(?m)^[ \t]+|[ \t]+$", "")
         if b'"' not in text:
             return _replace(text, GAPS[separator], "\t"), "\t"
-        return _replace(
-            text, rf'(?m)("[^"\n]*"|[^ \t\n].*?)(?:{GAPS[separator]}|($))', "\\1\t"
-        ), "\t"
+        field = rf'(?m)("[^"\n]*"|[^ \t\n].*?)(?:{GAPS[separator]}|$)'
+        return _replace(_replace(text, field, "\\1\t"), r"(?m)\t$", ""), "\t"
     # A quotation mark only opens a field when it comes straight after the separator.
     if f'{separator} "'.encode() in text[:HEAD_BYTES]:
         mark = re.escape(separator)

@@ -1,7 +1,8 @@
-"""Rows that sum up the table, or comment on it, instead of belonging to it."""
+"""Rows that sum up other rows. A label alone proves nothing: Total is also an oil company."""
 
 import re
 from collections import defaultdict
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -10,7 +11,6 @@ import pyarrow.compute as pc
 from mlr_app.reading.columns import Column
 from mlr_app.reading.grid import Grid, where
 from mlr_app.reading.numbers import Numbers
-from mlr_app.reading.spelling import Look
 
 TOTAL = (
     r"(?i)^\W*(?:.{0,30} )?(?:(?:sub-?)?tota(?:l|ls|le|al|ux)|sum|summe|somme|suma|gesamt\w*"
@@ -22,17 +22,6 @@ STATISTIC = (
 )
 LAST_ROWS = 8
 LABELLED_ROWS = 2_000
-
-
-def footnotes(grid: Grid) -> range:
-    """The rows at the end that have words and no values, in a table whose rows have values."""
-    end = len(grid)
-    while end > max(0, len(grid) - 100):
-        looks = grid.record(end - 1).looks
-        if Look.WORD not in looks or not set(looks) <= {Look.WORD, Look.BLANK}:
-            return range(end, len(grid))
-        end -= 1
-    return range(0)
 
 
 def find_totals(grid: Grid, columns: list[Column]) -> tuple[list[int], list[int]]:
@@ -64,7 +53,7 @@ def find_totals(grid: Grid, columns: list[Column]) -> tuple[list[int], list[int]
 
 
 def _labelled_rows(columns: list[Column]) -> dict[int, str]:
-    labelled = {}
+    labelled: dict[int, str] = {}
     for column in columns[:3]:
         if column.reading is None:
             rows = where(pc.match_substring_regex(column.cells, TOTAL))
@@ -101,7 +90,7 @@ def _pairs(numbers: list[Any], row: int, others: Any) -> list[tuple[float, Any]]
 
 
 def _is_sum(cell: float, rest: Any) -> bool:
-    return np.count_nonzero(rest) > 1 and _equal(cell, rest.sum(), len(rest))
+    return int(np.count_nonzero(rest)) > 1 and _equal(cell, rest.sum(), len(rest))
 
 
 def _summarises(numbers: list[Any], row: int, plain: Any, says_total: bool) -> bool:
@@ -109,9 +98,9 @@ def _summarises(numbers: list[Any], row: int, plain: Any, says_total: bool) -> b
     if says_total:
         # Totals go stale when rows are edited, but still dwarf every row.
         dwarfs = [cell > max(2 * rest.max(), rest.sum() / 2) > 0 for cell, rest in pairs]
-        if all(dwarfs) or any(_is_sum(cell, rest) for cell, rest in pairs):
+        if any(dwarfs) or any(_is_sum(cell, rest) for cell, rest in pairs):
             return True
-    statistics = [np.mean, np.median, np.min, np.max, len, np.std]
+    statistics: list[Callable[[Any], Any]] = [np.mean, np.median, np.min, np.max, len, np.std]
     statistics.append(lambda rest: rest.std() * (len(rest) / max(len(rest) - 1, 1)) ** 0.5)
     return any(
         all(_equal(cell, statistic(rest)) for cell, rest in pairs)
@@ -137,4 +126,4 @@ def _is_unlabelled_total(numbers: list[Any], plain: Any) -> bool:
         return False
     pairs = _pairs(large, -1, np.r_[plain[:-1], False])
     sums = [np.count_nonzero(rest) > 3 and _equal(cell, rest.sum()) for cell, rest in pairs]
-    return sum(sums) >= needed
+    return bool(sum(sums) >= needed)
