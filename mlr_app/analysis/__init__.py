@@ -1,0 +1,1 @@
+"""Table + Spec -> Design -> Result, and all that is derived from a result."""

@@ -1,0 +1,97 @@
+"""The target and features that a table gets when the user names none."""
+
+import re
+from dataclasses import dataclass
+
+import numpy as np
+
+from mlr_app.errors import InputError
+from mlr_app.reading import Kind, Table
+
+MOST_GAPS = 0.05
+MOST_LEVELS = 100
+# A short run 1, 2, 3, ... under a name of its own is as likely to be a measurement.
+SUSPICIOUSLY_LONG_COUNT = 30
+
+ID_NAME = re.compile(r"(?i:(^|[\W_])(id|uuid)$|^id[\W_])|[a-z](Id|ID)$")
+COUNTER_NAME = re.compile(
+    r"(^|[\W_])(no|nr|num|number|index|idx|row|rownames|obs|serial|key|code)\.?$"
+    r"|^(#|unnamed.*|序号|编号)$",
+    re.IGNORECASE,
+)
+GIVEN_NAME = re.compile(r"column \d+")
+COUNTS_ROWS = "it numbers the rows"
+
+
+@dataclass(frozen=True)
+class Choice:
+    features: tuple[str, ...]
+    left_out: dict[str, str]  # column -> why
+
+
+def default_target(table: Table, taken: tuple[str, ...] = ()) -> str:
+    """The last numeric column that is worth predicting."""
+    for name in reversed(table.kinds):
+        if table.kinds[name] is Kind.NUMBER and name not in taken and not _flaw(table, name):
+            return name
+    raise InputError(
+        "No column can be the target: that needs numbers that vary and are not IDs. "
+        "Check how the file was read, or name the target yourself."
+    )
+
+
+def default_features(table: Table, target: str, taken: tuple[str, ...] = ()) -> Choice:
+    """The other columns, less row numbers, IDs, constants, free text and those full of gaps."""
+    has_target = table.frame[target].notna().to_numpy()
+    flaws = {
+        name: _flaw(table, name) or _costly_gaps(table, name, has_target)
+        for name in table.kinds
+        if name != target and name not in taken
+    }
+    if all(flaws.values()):  # with nothing else to go on, 1, 2, 3, ... is the x axis
+        flaws = {name: "" if flaw == COUNTS_ROWS else flaw for name, flaw in flaws.items()}
+    return Choice(
+        features=tuple(name for name, flaw in flaws.items() if not flaw),
+        left_out={name: flaw for name, flaw in flaws.items() if flaw},
+    )
+
+
+def _flaw(table: Table, name: str) -> str:
+    column = table.frame[name]
+    filled = int(column.count())
+    if not filled:
+        return "it is empty"
+    if table.kinds[name] is Kind.LABEL:
+        levels = len(column.cat.categories)
+        if levels == 1:
+            return "it never changes"
+        if levels > MOST_LEVELS or levels > max(2, filled / 2):
+            return f"its {levels:,} different labels look like IDs or free text"
+        return ""
+    values = table.numbers(name)
+    if np.nanmin(values) == np.nanmax(values):
+        return "it never changes"
+    return _identifies_rows(table, name) if table.kinds[name] is Kind.NUMBER else ""
+
+
+def _identifies_rows(table: Table, name: str) -> str:
+    values = table.numbers(name)
+    if np.any(values[:100] % 1 > 0):
+        return ""
+    if ID_NAME.search(name):
+        return "it is an ID"
+    unnamed = bool(GIVEN_NAME.fullmatch(name))
+    has_header = table.receipt.options.header_line != 0
+    named_as_counter = bool(COUNTER_NAME.search(name)) or (unnamed and has_header)
+    counts_rows = values[0] in (0, 1) and bool(np.all(np.diff(values) == 1))
+    if counts_rows and (named_as_counter or unnamed or len(values) >= SUSPICIOUSLY_LONG_COUNT):
+        return COUNTS_ROWS
+    if named_as_counter and table.frame[name].is_unique:
+        return "it is an ID"
+    return ""
+
+
+def _costly_gaps(table: Table, name: str, has_target: np.ndarray) -> str:
+    gaps = table.frame[name].isna().to_numpy() & has_target
+    share = gaps.sum() / max(has_target.sum(), 1)
+    return f"its gaps would cost {share:.1%} of the rows" if share > MOST_GAPS else ""

@@ -1,0 +1,175 @@
+"""Table + Spec -> Design: the rows that count, as numbers that a solver can fit."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from mlr_app.analysis import phrases
+from mlr_app.analysis.encoding import Encoding, learn_encoding
+from mlr_app.analysis.features import Rows, learn_feature
+from mlr_app.analysis.spec import Spec
+from mlr_app.errors import InputError
+from mlr_app.reading import Kind, Question, Table, name_lines
+from mlr_core import Matrix, Problem, Vector, hold_out
+
+PLOTTED_ROWS = 2_000
+
+
+class OpenQuestion(InputError):
+    """A column that the model needs can be read in two ways, and the user has yet to choose."""
+
+    def __init__(self, question: Question) -> None:
+        super().__init__(question.text)
+        self.question = question
+
+
+@dataclass(frozen=True, eq=False)
+class Part:
+    """The training rows, or the held-out ones."""
+
+    lines: np.ndarray  # where each row stands in the file
+    columns: dict[str, Vector]  # each feature's `values`
+    X: Matrix
+    y: Vector  # logged, if the target is
+    weights: Vector | None
+
+    def __len__(self) -> int:
+        return len(self.y)
+
+    @cached_property
+    def plotted(self) -> np.ndarray:
+        """The positions of the rows that charts draw: all of them, or a fixed random sample."""
+        size = min(len(self), PLOTTED_ROWS)
+        return np.sort(np.random.default_rng(0).choice(len(self), size, replace=False))
+
+
+@dataclass(frozen=True, eq=False)
+class Design:
+    table: Table
+    spec: Spec
+    encoding: Encoding
+    training: Part
+    held_out: Part | None
+    notes: tuple[str, ...]
+
+    @cached_property
+    def problem(self) -> Problem:
+        return self._problem_of(self.training)
+
+    @cached_property
+    def held_out_problem(self) -> Problem | None:
+        return None if self.held_out is None else self._problem_of(self.held_out)
+
+    def _problem_of(self, part: Part) -> Problem:
+        intercept, basis = self.spec.intercept, self.encoding.basis
+        return Problem(part.X, part.y, part.weights, fit_intercept=intercept, basis=basis)
+
+
+def build_design(table: Table, spec: Spec) -> Design:
+    spec.validate()
+    refuse_open_questions(table, spec.columns)
+    for role, name in (("target", spec.target), ("weights", spec.weights)):
+        if name and table.kinds[name] is not Kind.NUMBER:
+            raise InputError(
+                f'"{name}" holds {table.kinds[name]}s, and the {role} must be numbers. '
+                "Choose another column, or change its type."
+            )
+    usable, notes = _usable_rows(table, spec)
+    training, held_out = _split(usable, spec)
+    target = learn_feature(table, spec.target, spec, training)
+    if target.low == target.high:
+        raise InputError(
+            f'"{spec.target}" is {target.show(target.low)} in all the usable rows '
+            f"({usable.sum():,}), so there is nothing to explain. Choose a target that varies."
+        )
+
+    features = [learn_feature(table, name, spec, training) for name in spec.features]
+    columns = {feature.name: feature.values(table, feature.name) for feature in features}
+    encoding = learn_encoding(target, features, spec, _take(columns, training))
+    if held_out.size:
+        unseen = np.any([np.isnan(values[held_out]) for values in columns.values()], axis=0)
+        notes.append(f"{phrases.count(held_out.size, 'row')} held out of the fit, to test it.")
+        notes += _left_out(table, held_out[unseen], "held out, with a label that no fitted row has")
+        held_out = held_out[~unseen]
+    notes += [
+        f'"{feature.name}" counts in days since 1970-01-01.'
+        for feature in features
+        if feature.kind is Kind.DATE and not feature.levels
+    ]
+
+    def part(rows: Rows) -> Part:
+        chosen, y = _take(columns, rows), table.numbers(spec.target)[rows]
+        return Part(
+            lines=table.frame.index.to_numpy()[rows],
+            columns=chosen,
+            X=encoding.matrix(chosen),
+            y=np.log(y) if spec.logs_target else y,
+            weights=table.numbers(spec.weights)[rows] if spec.weights else None,
+        )
+
+    tested = part(held_out) if held_out.size else None
+    return Design(table, spec, encoding, part(training), tested, tuple(notes))
+
+
+def refuse_open_questions(table: Table, columns: tuple[str, ...]) -> None:
+    for question in table.receipt.questions:
+        if question.column in columns:
+            raise OpenQuestion(question)
+
+
+def _usable_rows(table: Table, spec: Spec) -> tuple[np.ndarray, list[str]]:
+    """A mask of the rows that can be fitted, and a note on each reason that left some out."""
+    usable = np.ones(len(table.frame), dtype=bool)
+    notes: list[str] = []
+
+    def leave_out(rows: np.ndarray, reason: str) -> None:
+        notes.extend(_left_out(table, np.flatnonzero(rows & usable), reason))
+        usable[rows] = False
+
+    def refuse(rows: np.ndarray, cause: str) -> None:
+        if np.any(rows & usable):
+            raise InputError(cause.replace("{lines}", name_lines(table.frame.index[rows & usable])))
+
+    if spec.excluded_lines:
+        excluded = table.frame.index.isin(spec.excluded_lines)
+        if absent := sorted(set(spec.excluded_lines) - set(table.frame.index[excluded])):
+            raise InputError(f"There is no data row to exclude at {name_lines(absent)}.")
+        leave_out(excluded, "excluded by you")
+    for name in spec.columns:
+        leave_out(table.frame[name].isna().to_numpy(), f'no value for "{name}"')
+    if spec.weights:
+        weights = table.numbers(spec.weights)
+        refuse(
+            weights < 0, f'"{spec.weights}" is negative at {{lines}}. Weights must be 0 or more.'
+        )
+        leave_out(weights == 0, "a weight of zero")
+    for name in spec.logged:
+        if table.kinds[name] is not Kind.LABEL:
+            refuse(
+                table.numbers(name) <= 0,
+                f'"{name}" has no logarithm at {{lines}}, where it is zero or negative. '
+                "Use it unlogged, or exclude those rows.",
+            )
+    if not usable.any():
+        raise InputError(" ".join(["No rows are left to fit.", *notes, "Choose other columns."]))
+    return usable, notes
+
+
+def _split(usable: np.ndarray, spec: Spec) -> tuple[Rows, np.ndarray]:
+    rows = np.flatnonzero(usable)
+    if not spec.hold_out:
+        return slice(None) if usable.all() else rows, rows[:0]
+    training, held_out = hold_out(len(rows), spec.hold_out, spec.seed)
+    return rows[training], rows[held_out]
+
+
+def _left_out(table: Table, rows: np.ndarray, reason: str) -> list[str]:
+    if not rows.size:
+        return []
+    lines = name_lines(table.frame.index[rows])
+    return [f"{phrases.count(rows.size, 'row')} left out ({reason}): {lines}."]
+
+
+def _take(columns: dict[str, Vector], rows: Rows) -> dict[str, Vector]:
+    return {name: values[rows] for name, values in columns.items()}

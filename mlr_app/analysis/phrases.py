@@ -1,0 +1,80 @@
+"""Numbers and lists as a person would write them."""
+
+import math
+from collections.abc import Iterable
+
+HEADINGS = {
+    "term": "Term",
+    "estimate": "Estimate",
+    "std_error": "Std. error",
+    "t": "t",
+    "p_value": "p",
+    "lower": "Lower 95%",
+    "upper": "Upper 95%",
+    "standardised": "Standardised",
+    "vif": "VIF",
+    "df": "df",
+    "mse": "MSE",
+    "rmse": "RMSE",
+    "mae": "MAE",
+    "r2": "R²",
+    "adjusted_r2": "Adjusted R²",
+    "f_statistic": "F",
+    "f_p_value": "p of F",
+    "aic": "AIC",
+    "bic": "BIC",
+    "cross_validated_rmse": "Cross-validated RMSE",
+}
+
+
+def number(value: float, digits: int = 4) -> str:
+    """Rounded to significant digits, with an exponent only for the very large or small."""
+    if not math.isfinite(value):
+        return "n/a"
+    if 10 ** (digits - 1) <= abs(value) < 1e12:
+        return f"{value:,.0f}"
+    return f"{value + 0.0:,.{digits}g}"  # adding zero turns -0 into 0
+
+
+def p_value(value: float) -> str:
+    return "< 0.0001" if value < 1e-4 else number(value, 3)
+
+
+def cell(heading: str, value: str | float) -> str:
+    """A statistic under one of `HEADINGS`. What is undefined stays blank."""
+    if isinstance(value, str):
+        return value
+    if not math.isfinite(value):
+        return ""
+    if heading in ("aic", "bic"):  # only differences count, so the decimals matter
+        return f"{value:,.1f}"
+    return p_value(value) if heading.endswith("p_value") else number(value)
+
+
+def count(how_many: int, noun: str) -> str:
+    return f"{how_many:,} {noun}{'' if how_many == 1 else 's'}"
+
+
+def listing(words: Iterable[str], most: int = 8) -> str:
+    """A list such as "a, b and c", cut short when it is long."""
+    items = list(words)
+    if len(items) > most:
+        items[most - 1 :] = [f"{len(items) - most + 1:,} more"]
+    return " and ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
+
+
+def quoted(names: Iterable[str]) -> str:
+    return listing(f'"{name}"' for name in names)
+
+
+def weighted_sum(parts: Iterable[tuple[float, str]], digits: int = 4) -> str:
+    """A sum such as "3 + 2 × a - b". An empty name marks the constant."""
+    text = ""
+    for multiplier, name in parts:
+        size = number(abs(multiplier), digits)
+        part = name if name and size == "1" else " × ".join(filter(None, [size, name]))
+        if text:
+            text += f" - {part}" if multiplier < 0 else f" + {part}"
+        else:
+            text = f"-{part}" if multiplier < 0 else part
+    return text or "0"

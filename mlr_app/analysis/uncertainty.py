@@ -1,0 +1,83 @@
+"""How well the rows pin down a least-squares fit.
+
+Everything follows from one change of coordinates. `whiten` maps a row of the design matrix to
+u, in which the weighted cross-products are the identity. There the leverage is w·|u|², the
+classical covariance is σ²·I, and the HC3 sandwich is only its filling.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from scipy import special
+
+from mlr_core import Matrix, Problem, Vector
+
+CONFIDENCE = 0.95
+BLOCK_NUMBERS = 2**18
+
+
+@dataclass(frozen=True, eq=False)
+class Whitening:
+    centre: Vector
+    matrix: Matrix  # (terms + 1) x rank, for a centred row with a 1 in front
+
+    @classmethod
+    def of(cls, problem: Problem) -> Self:
+        matrix = np.pad(problem.whitener, ((1, 0), (int(problem.fit_intercept), 0)))
+        if problem.fit_intercept:
+            matrix[0, 0] = problem.total_weight**-0.5
+        return cls(problem.centre, matrix)
+
+    def blocks(self, X: Matrix) -> Iterator[tuple[slice, Matrix]]:
+        """The whitened rows, a few at a time, so that no second copy of X is ever held."""
+        height = max(BLOCK_NUMBERS // X.shape[1], 256)
+        for start in range(0, len(X), height):
+            rows = slice(start, start + height)
+            whitened = (X[rows] - self.centre) @ self.matrix[1:]
+            whitened[:, 0] += self.matrix[0, 0]
+            yield rows, whitened
+
+    def squared_lengths(self, X: Matrix) -> Vector:
+        lengths = np.empty(len(X))
+        for rows, whitened in self.blocks(X):
+            lengths[rows] = np.einsum("ij,ij->i", whitened, whitened)
+        return lengths
+
+    def sandwich_root(self, X: Matrix, scores: Vector) -> Matrix:
+        """A square root of the sum over rows of score² · u uᵀ."""
+        filling = np.zeros((self.matrix.shape[1],) * 2)
+        for rows, whitened in self.blocks(X):
+            whitened *= scores[rows, None]
+            filling += whitened.T @ whitened
+        variances, directions = np.linalg.eigh(filling)
+        return np.asarray(directions * np.sqrt(variances.clip(min=0)))
+
+    def times(self, root: Matrix) -> Self:
+        return type(self)(self.centre, self.matrix @ root)
+
+
+@dataclass(frozen=True, eq=False)
+class Uncertainty:
+    """All that intervals need, and no rows: a fitted value's variance is its squared length."""
+
+    spread: Whitening
+    noise: float  # the standard deviation of a row of average weight about the fit
+    degrees_of_freedom: int
+
+    @property
+    def t_quantile(self) -> float:
+        return float(special.stdtrit(self.degrees_of_freedom, (1 + CONFIDENCE) / 2))
+
+    @property
+    def parameter_root(self) -> Matrix:
+        """R such that the parameters' covariance is R Rᵀ."""
+        root = self.spread.matrix.copy()
+        root[0] -= self.spread.centre @ root[1:]
+        return root
+
+    def margins(self, X: Matrix) -> tuple[Vector, Vector]:
+        """Half-widths of the intervals for the mean at each row, and for one new observation."""
+        of_mean = np.sqrt(self.spread.squared_lengths(X))
+        return self.t_quantile * of_mean, self.t_quantile * np.hypot(of_mean, self.noise)
