@@ -1,0 +1,33 @@
+"""`mlr-lab predict`."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from mlr_app import limits
+from mlr_app.analysis.prediction import predict, prediction_notes, read_rows
+from mlr_app.cli.read_options import READ_OPTIONS, read_options_from
+from mlr_app.cli.terminal import FILE, Progress, read_file, refusals, say
+from mlr_app.export.model_file import load_model
+from mlr_app.export.tables import predictions_csv
+
+
+@click.command("predict", params=[*READ_OPTIONS])
+@click.argument("model_file", metavar="MODEL.json", type=FILE)
+@click.argument("file", type=FILE)
+@click.option("--detail", is_flag=True, help="Add line numbers and intervals for the mean.")
+def predict_command(model_file: Path, file: Path, detail: bool, **given: Any) -> None:
+    """Score the rows of FILE with a saved model.
+
+    Prints CSV: FILE's columns, the prediction, its 95% prediction interval, and a note.
+    """
+    with refusals(given), Progress("Reading") as progress:
+        model = load_model(read_file(model_file, limits.MODEL_FILE_BYTES))
+        table = read_rows(model, read_file(file, limits.FILE_BYTES), read_options_from(given))
+        progress.step = "Predicting"
+        content = predictions_csv(table, predict(model, table), detail=detail)
+    about_the_file = [note.text for note in table.receipt.notes if note.column is None]
+    for note in about_the_file + prediction_notes(model):
+        say(note, aside=True)
+    click.echo(content, nl=False)

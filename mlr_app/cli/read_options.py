@@ -1,0 +1,56 @@
+"""The options that override how a file is read, shared by both commands."""
+
+import shlex
+from typing import Any
+
+import click
+
+from mlr_app.reading import Kind, ReadOptions
+
+SEPARATORS = {"comma": ",", "semicolon": ";", "tab": "\t", "\\t": "\t", "pipe": "|", "space": " "}
+
+# Each is named after a field of ReadOptions.
+READ_OPTIONS = [
+    click.Option(["--sheet"], metavar="NAME", help="The sheet of a workbook."),
+    click.Option(["--encoding"], metavar="NAME", help="The text encoding, such as cp1252."),
+    click.Option(["--separator"], metavar="CHAR", help="A character, or tab or space."),
+    click.Option(["--decimal"], metavar="MARK", help="The decimal mark: . or ,"),
+    click.Option(["--header-line"], type=int, metavar="N", help="The header's line; 0 for none."),
+    click.Option(["--day-first/--month-first"], default=None, help="How to read 01/02/2025."),
+    click.Option(["--missing"], multiple=True, metavar="MARKER", help="Read this as no value."),
+    click.Option(["--not-missing"], multiple=True, metavar="CODE", help="Keep this as a value."),
+    click.Option(
+        ["--type", "kinds"],
+        multiple=True,
+        type=(str, click.Choice(Kind, case_sensitive=False)),
+        metavar="COL KIND",
+        help="Read a column as number, date or label.",
+    ),
+    click.Option(
+        ["--merge-labels"],
+        multiple=True,
+        metavar="COL",
+        help="Merge labels that differ only in case or spacing.",
+    ),
+]
+
+
+def read_options_from(given: dict[str, Any]) -> ReadOptions:
+    values = {option.name: given[option.name] for option in READ_OPTIONS}
+    values["separator"] = SEPARATORS.get(given["separator"], given["separator"])
+    return ReadOptions(**values)
+
+
+def flags_for(wanted: ReadOptions, given: ReadOptions) -> str:
+    """What to type to turn the given options into the wanted ones."""
+    words: list[str] = []
+    for option in READ_OPTIONS:
+        old, new = getattr(given, option.name), getattr(wanted, option.name)
+        if new == old:
+            continue
+        if option.is_flag:
+            words += option.opts if new else option.secondary_opts
+            continue
+        for value in [each for each in new if each not in old] if option.multiple else [new]:
+            words += [*option.opts, *map(str, value if option.nargs > 1 else [value])]
+    return shlex.join(words)

@@ -1,0 +1,110 @@
+"""Files in, files out, refusals and progress: what both commands need from a terminal."""
+
+import os
+import sys
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import click
+
+from mlr_app.analysis.design import OpenQuestion
+from mlr_app.cli.read_options import flags_for, read_options_from
+from mlr_app.errors import InputError
+from mlr_core import FitError
+
+FILE = click.Path(dir_okay=False, path_type=Path)
+PATIENCE_SECONDS = 1.0
+
+_CONTROLS = {code: "�" for code in [*range(32), *range(127, 160)] if chr(code) not in "\n\t"}
+
+
+class Refusal(click.ClickException):
+    exit_code = 2
+
+
+def say(text: str, *, aside: bool = False) -> None:
+    """Print text that may quote a file, whose control characters must not drive the terminal."""
+    click.echo(text.translate(_CONTROLS), err=aside)
+
+
+@contextmanager
+def refusals(given: dict[str, Any]) -> Iterator[None]:
+    """Turn refused input into one message and exit status 2."""
+    try:
+        yield
+    except OpenQuestion as error:
+        answers = [
+            f"\n  {flags_for(answer.options, read_options_from(given))}  ({answer.label})"
+            for answer in error.question.answers
+        ]
+        raise Refusal(f"{error} Add one of:{''.join(answers)}".translate(_CONTROLS)) from error
+    except (InputError, FitError) as error:
+        raise Refusal(str(error).translate(_CONTROLS)) from error
+
+
+def read_file(path: Path, limit: int) -> bytes:
+    """Up to one byte past the limit, which is enough for the reader to refuse the file."""
+    try:
+        with path.open("rb") as file:
+            return file.read(limit + 1)
+    except OSError as error:
+        raise InputError(f"{path} cannot be read: {error.strerror}. Check the path.") from error
+
+
+def write_file(path: Path, content: bytes) -> None:
+    """Replace the file whole, or leave it as it was."""
+    target = path.resolve()
+    draft = target.with_name(f".{target.name}.{os.getpid()}.tmp")
+    try:
+        draft.touch(target.stat().st_mode if target.exists() else 0o666)
+        with draft.open("wb") as file:
+            file.write(content)
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(target)
+    except OSError as error:
+        raise InputError(f"{path} cannot be written: {error.strerror}. Check the path.") from error
+    finally:
+        if draft.exists():
+            draft.unlink()
+
+
+def refuse_overwriting(inputs: list[Path | None], outputs: list[Path | None]) -> None:
+    taken = [path.resolve() for path in inputs if path]
+    for path in filter(None, outputs):
+        if path.resolve() in taken:
+            raise InputError(f"{path} is named twice, and would be overwritten. Use another name.")
+        if path.exists() and not path.is_file():
+            raise InputError(f"{path} is not a regular file. Use another name.")
+        taken.append(path.resolve())
+
+
+class Progress:
+    """Once work has taken a second, keeps one line on the terminal that says what is going on."""
+
+    def __init__(self, step: str) -> None:
+        self.step = step
+        self._done = threading.Event()
+        self._ticker = threading.Thread(target=self._tick, daemon=True)
+
+    def __enter__(self) -> "Progress":
+        self._ticker.start()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._done.set()
+        self._ticker.join()
+
+    def _tick(self) -> None:
+        started = time.monotonic()
+        if not sys.stderr.isatty() or self._done.wait(PATIENCE_SECONDS):
+            return
+        while not self._done.wait(0.1):
+            click.echo(
+                f"\r{self.step}… {time.monotonic() - started:.0f} s\033[K", nl=False, err=True
+            )
+        click.echo("\r\033[K", nl=False, err=True)
