@@ -1,0 +1,9 @@
+"""The dashboard's entry point: `streamlit run app.py`."""
+
+from importlib.resources import files
+
+import streamlit as st
+
+from mlr_app.ui.routes import ROUTES
+
+app = st.App(str(files("mlr_app.ui") / "shell.py"), routes=ROUTES)

@@ -1,0 +1,1 @@
+"""The Streamlit side: the shell, the session, and the controls that pages share."""

@@ -1,0 +1,27 @@
+"""The built-in tables, each with the model that it opens on."""
+
+from dataclasses import dataclass
+
+from mlr_app.analysis.spec import Spec
+
+
+@dataclass(frozen=True)
+class Sample:
+    title: str
+    spec: Spec
+    credit: str = "Generated data."
+
+
+# Keyed by the file's name in data/.
+SAMPLES = {
+    "deliveries": Sample("Delivery times", Spec("minutes", ("distance_km", "stops"))),
+    "penguins": Sample(
+        "Palmer penguins",
+        Spec("body_mass_g", ("flipper_length_mm", "bill_length_mm", "species")),
+        "Data by Kristen Gorman and Palmer Station LTER, packaged by Horst, Hill and Gorman (CC0).",
+    ),
+    "houses": Sample("House prices", Spec("price", ("area_m2", "age_years", "district"))),
+    "bodies": Sample("Height and arm span", Spec("weight_kg", ("height_cm", "arm_span_cm"))),
+    "harvest": Sample("Fertiliser and harvest", Spec("harvest_t", ("fertiliser_kg",))),
+}
+FIRST_SAMPLE = "deliveries"

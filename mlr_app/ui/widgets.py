@@ -1,0 +1,76 @@
+"""The few ways in which pages show a choice, a chart or a user's text."""
+
+import re
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import plotly.graph_objects as go
+import streamlit as st
+
+from mlr_app.analysis.design import OpenQuestion
+from mlr_app.errors import InputError
+from mlr_app.figures.style import CONFIG
+from mlr_app.reading import Question, ReadOptions
+from mlr_app.ui.session import session, workspace
+from mlr_core import FitError
+
+_PUNCTUATION = re.compile(r"[!-/:-@\[-`{-~]")
+# Streamlit makes links, emoji and arrows of these even when they are escaped.
+_STILL_READ = re.compile(r":(?=[\w+/-]+:|//)|www(?=\.)|@|<(?=[-=])|-(?=[->])|[>~](?==)", re.I)
+_WORD_JOINER = "\u2060"
+
+
+def literal(text: str) -> str:
+    """Markdown that shows `text` as it is. Labels, captions and alerts all read Markdown."""
+    inert = _STILL_READ.sub(rf"\g<0>{_WORD_JOINER}", " ".join(text.split()))
+    return _PUNCTUATION.sub(r"\\\g<0>", inert)
+
+
+def bullets(lines: Iterable[str]) -> str:
+    return "\n".join(f"- {literal(line)}" for line in lines)
+
+
+def attempt(action: Callable[..., object], *arguments: object) -> None:
+    """Run a callback. If it is refused, the page says why and the old choice stands."""
+    try:
+        action(*arguments)
+    except (InputError, FitError) as error:
+        session().refusal = str(error)
+
+
+def bound(key: str, value: object, store: Callable[[Any], object]) -> dict[str, Any]:
+    """Arguments for a widget that shows `value` and hands each change to `store`.
+
+    The workspace is then the only home of a choice: it outlives the page, and a lesson, a link
+    or a remedy can change it.
+    """
+    if key not in st.session_state or st.session_state[key] != value:
+        st.session_state[key] = value
+    return {"key": key, "on_change": lambda: attempt(store, st.session_state[key])}
+
+
+def show_chart(chart: go.Figure, key: str) -> None:
+    st.plotly_chart(chart, key=key, config=CONFIG, height=chart.layout.height)
+
+
+def ask(question: Question, answer_with: Callable[[ReadOptions], object]) -> None:
+    """Put an ambiguous reading to the user, with a button for each answer."""
+    st.warning(literal(question.text), icon=":material/help:")
+    with st.container(horizontal=True):
+        for answer in question.answers:
+            key = f"answer {question.text} {answer.label}"
+            st.button(
+                literal(answer.label), key, on_click=attempt, args=(answer_with, answer.options)
+            )
+
+
+@contextmanager
+def refusals_shown() -> Iterator[None]:
+    """End the block with a message, where input is refused, and carry on after it."""
+    try:
+        yield
+    except OpenQuestion as error:
+        ask(error.question, workspace().reread)
+    except (InputError, FitError) as error:
+        st.error(literal(str(error)), icon=":material/error:")
