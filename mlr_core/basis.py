@@ -52,7 +52,8 @@ class Basis:
             if out is None and monomial in built:
                 return built[monomial]
             if len(monomial) == 1:
-                return np.subtract(variables[monomial[0]], self.centres[monomial[0]], out=out)
+                values: Vector = variables[monomial[0]]
+                return np.subtract(values, float(self.centres[monomial[0]]), out=out)
             return np.multiply(column(monomial[:-1]), column(monomial[-1:]), out=out)
 
         with np.errstate(over="ignore", invalid="ignore"):

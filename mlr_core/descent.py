@@ -70,7 +70,8 @@ class Descent(ABC):
         space = self.workspace(problem)
         errors, lengths, statuses = self._run(space, np.array([rate]), None)
         loss, parameters = _in_user_units(space, errors[0, : lengths[0] + 1])
-        history = History(loss, parameters, np.arange(len(loss)) * self.passes_per_step(problem))
+        passes = np.arange(len(loss), dtype=np.float64) * self.passes_per_step(problem)
+        history = History(loss, parameters, passes)
         reached = parameters[-1]
         return Solution(reached, problem.estimates(reached), statuses[0], history, float(rate))
 

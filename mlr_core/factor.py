@@ -5,8 +5,8 @@ from functools import cached_property
 
 import numpy as np
 
+from mlr_core.blocks import BLOCK_CELLS, shifted_blocks
 from mlr_core.inputs import Mask, Matrix, Vector
-from mlr_core.summary import BLOCK_CELLS, shifted_blocks
 
 # Cross-products lose about log10 of the largest variance inflation factor in digits.
 INFLATION_LIMIT = 1e5
@@ -35,7 +35,7 @@ def cholesky(gram: Matrix, columns: Mask, noise: Vector) -> Factor | None:
     """Factorise the cross-products of these columns, or None if that would cost too many digits."""
     kept = np.flatnonzero(columns)
     try:
-        upper = np.linalg.cholesky(gram[kept][:, kept], upper=True)
+        upper = np.asarray(np.linalg.cholesky(gram[kept][:, kept], upper=True), np.float64)
     except np.linalg.LinAlgError:
         return None
     if (upper.diagonal() ** 2 < 1 / INFLATION_LIMIT).any():
@@ -58,7 +58,7 @@ def householder(
         block[1:] /= scale[:, None]
         if weights is not None:
             block *= np.sqrt(weights[rows])
-        triangle = np.linalg.qr(np.hstack([triangle.T, block[first:]]).T, mode="r")
+        triangle = np.asarray(np.linalg.qr(np.hstack([triangle.T, block[first:]]).T, mode="r"))
     total_weight = len(y) if weights is None else weights.sum()
     return triangle[1 - first :, 1 - first :] / float(np.sqrt(total_weight))
 

@@ -50,8 +50,8 @@ class Folds:
     @property
     def shares(self) -> Vector:
         """Each fold's part of the total weight."""
-        weights = np.array([summary.total_weight for summary in self.summaries])
-        return weights / float(weights.sum())
+        total = sum(summary.total_weight for summary in self.summaries)
+        return np.array([summary.total_weight / total for summary in self.summaries])
 
 
 def take(problem: Problem, indices: Indices) -> tuple[Matrix, Vector, Vector | None]:

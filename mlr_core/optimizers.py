@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import ClassVar
 
 import numpy as np
@@ -72,7 +72,9 @@ class Momentum(Descent):
 
         def move(step: int, error: Matrix, rates: Matrix, state: Matrix) -> Matrix:
             gradient = error @ hessian
-            velocity = state[0] = momentum * state[0] + gradient
+            velocity: Matrix = state[0]
+            velocity *= momentum
+            velocity += gradient
             return rates * (gradient + momentum * velocity if self.nesterov else velocity)
 
         return move
@@ -94,7 +96,7 @@ class Adam(Descent):
         require_number(self.beta2, "beta2", "[0, 1)")
 
     def rate_for(self, problem: Problem) -> float:
-        return 0.1 * float(np.abs(self.workspace(problem).optimum).max()) or 0.1
+        return problem.cached(_best_by_trial, replace(self, learning_rate=None, iterations=1000))
 
     def rate_limit(self, problem: Problem) -> float:
         return math.inf  # a step is never much longer than the rate
@@ -113,6 +115,13 @@ class Adam(Descent):
         return move
 
 
+def _best_by_trial(problem: Problem, adam: Adam) -> float:
+    """No formula says when Adam settles, so try a few rates and take the first to arrive."""
+    distance = float(np.abs(adam.workspace(problem).optimum).max()) or 1
+    fan = adam.fan(problem, distance * np.array([0.03, 0.05, 0.07, 0.1, 0.2]), [adam.iterations])
+    return float(fan.rates[np.lexsort([fan.loss[:, 0], fan.lengths])[0]])
+
+
 @dataclass(frozen=True)
 class SGD(Descent):
     """Mini-batch descent. Step t, counted from 0, uses `learning_rate / (1 + decay * t)`."""
@@ -121,7 +130,7 @@ class SGD(Descent):
     decay: float | None = None
     seed: int = 0
 
-    standard_errors: ClassVar[float] = 0.25  # how close to the optimum counts as there
+    standard_errors: ClassVar[float] = 0.1  # how close to the optimum counts as there
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -137,18 +146,22 @@ class SGD(Descent):
         return min(self.batch_size or math.ceil(count / min(8, max(2, count // 16))), count)
 
     def decay_for(self, problem: Problem) -> float:
-        """The decay in use."""
+        """The decay in use. The default is slower when there are more digits to gain."""
         if self.decay is not None:
             return self.decay
-        return float(self.rate_for(problem) * self.curvatures(problem)[0] / 4)
+        digits = -math.log10(max(problem.unexplained / problem.summary.count, 1e-16)) / 2
+        # The flattest direction's gap then falls like (1 + decay * t) ** -power.
+        power = 2 + 1.5 * digits
+        return float(self.rate_for(problem) * self.curvatures(problem)[0] / power)
 
     def passes_per_step(self, problem: Problem) -> float:
         return 1 / math.ceil(problem.summary.count / self.batch_size_for(problem))
 
     def rate_for(self, problem: Problem) -> float:
         curvatures = self.curvatures(problem)
-        spread = 2 * curvatures.sum() / self.batch_size_for(problem)
-        return min(_steady_rate(curvatures), float(1.9 / (curvatures[-1] + spread)))
+        # A batch is steeper than the whole, most of all the one that holds the longest row.
+        extra = self.workspace(problem).longest_row / self.batch_size_for(problem)
+        return min(_steady_rate(curvatures), float(1.9 / (curvatures[-1] + extra)))
 
     def rate_limit(self, problem: Problem) -> float:
         slowing = 1 + self.decay_for(problem) * (self.iterations - 1)
@@ -168,7 +181,7 @@ class SGD(Descent):
     def _batches(self, space: Workspace, size: int) -> Iterator[tuple[Matrix, Vector]]:
         """Deal the rows into batches once, then take those in a fresh order on every pass."""
         random, count = np.random.default_rng(self.seed), space.problem.summary.count
-        features, target = space.working_rows(random.permutation(count))
+        features, target = space.dealt_rows(random.permutation(count))
         while True:
             for start in random.permutation(np.arange(0, count, size)):
                 yield features[start : start + size], target[start : start + size]

@@ -1,5 +1,6 @@
 """A least-squares problem, and everything about it that solvers and statistics share."""
 
+import math
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import replace
 from fractions import Fraction
@@ -10,6 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from mlr_core.basis import TOO_LARGE, Basis, rounded
+from mlr_core.dependence import find_dependencies
 from mlr_core.factor import INFLATION_LIMIT, Factor, cholesky, householder, reveal_rank
 from mlr_core.inputs import FitError, Mask, Matrix, Vector, as_rows, counted_rows, rounding_of
 from mlr_core.refine import Refined, refine
@@ -136,7 +138,7 @@ class Problem:
     @cached_property
     def whitener(self) -> Matrix:
         """p x rank: `whitener @ whitener.T` inverts the centred, weighted cross-products."""
-        return self.factor.inverse / self.moments.scale[:-1, None] / self.total_weight**0.5
+        return self.factor.inverse / self.moments.scale[:-1, None] / math.sqrt(self.total_weight)
 
     @cached_property
     def optimum(self) -> Solution:
@@ -207,7 +209,8 @@ class Problem:
         parameters = np.asarray(parameters, dtype=np.float64)
         if self.basis is None:
             return parameters
-        return parameters @ self.basis.conversion.T - self._folded(parameters)
+        raw: Vector = parameters @ self.basis.conversion.T - self._folded(parameters)
+        return raw
 
     def estimates(self, parameters: Vector) -> Vector:
         """`to_raw` for one vector, in exact arithmetic."""
@@ -220,30 +223,7 @@ class Problem:
     @cached_property
     def dependencies(self) -> dict[int, Vector]:
         """Each dependent raw term as a combination of the intercept and earlier estimable ones."""
-        centre, scale = self.centre, self.moments.scale[:-1]
-        found: dict[int, Vector] = {}
-        for j in np.flatnonzero(~self.estimable).tolist():
-            # A relation is a set of parameters whose fit is zero; `doubt` bounds its error.
-            shares = self.factor.inverse @ self.factor.root[:, j]
-            noise = self.noise[j] + self.noise @ np.abs(shares)
-            doubt = noise * np.linalg.norm(self.factor.inverse, axis=1)
-            shares[np.abs(shares) <= np.minimum(doubt, 1e-3 * np.abs(shares).max())] = 0
-            slopes, doubt = -shares * scale[j] / scale, (shares != 0) * doubt * scale[j] / scale
-            slopes[j], doubt[j] = 1, 2 * self.summary.rounding
-            relation = np.append(-centre @ slopes, slopes)
-            doubt = np.append(np.abs(centre) @ doubt, doubt)
-            if self.basis is not None:
-                conversion = self.basis.conversion
-                relation, doubt = conversion @ relation, np.abs(conversion) @ doubt
-            for k, multipliers in found.items():
-                relation += relation[k + 1] * multipliers
-                relation[k + 1] = 0
-            noise_only = np.abs(relation) <= doubt
-            if self.basis is None:
-                noise_only[1:] = relation[1:] == 0
-            found[j] = np.where(noise_only, 0, -relation)
-            found[j][j + 1] = 0
-        return found
+        return find_dependencies(self.factor, self.moments, self.noise, self.basis)
 
     @property
     def _varies(self) -> Mask:

@@ -9,9 +9,10 @@ from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
+from mlr_core.blocks import shifted_blocks
 from mlr_core.factor import Factor
 from mlr_core.inputs import EPSILON, Matrix, Vector
-from mlr_core.summary import Moments, power_of_two, shifted_blocks
+from mlr_core.summary import Moments, power_of_two
 
 Pair: TypeAlias = tuple[Vector, Vector]
 

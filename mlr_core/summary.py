@@ -1,12 +1,12 @@
 """Read the rows once: the count, means and covariances on which least squares depends."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from mlr_core.blocks import mean_products
 from mlr_core.inputs import (
     FitError,
     Matrix,
@@ -17,7 +17,6 @@ from mlr_core.inputs import (
     rounding_of,
 )
 
-BLOCK_CELLS = 2**16
 SAMPLE_ROWS = 63
 
 
@@ -155,20 +154,6 @@ def power_of_two(values: ArrayLike) -> Vector:
     return power
 
 
-def shifted_blocks(
-    X: Matrix, y: Vector, origin: Vector, size: int
-) -> Iterator[tuple[slice, Matrix]]:
-    """Yield `[1, [X y] - origin]` transposed, `size` rows at a time, in one reused buffer."""
-    buffer = np.empty((X.shape[1] + 2, min(size, len(y))))
-    for start in range(0, len(y), size):
-        rows = slice(start, start + size)
-        block = buffer[:, : len(y[rows])]
-        block[0] = 1
-        np.subtract(X[rows].T, origin[:-1, None], out=block[1:-1])
-        np.subtract(y[rows], origin[-1], out=block[-1])
-        yield rows, block
-
-
 def _moments(X: Matrix, y: Vector, shares: Vector | None) -> tuple[Vector, Vector, Matrix]:
     """Origin, offset and covariance. Products about an origin near the mean do not cancel."""
     step = max(1, len(y) // SAMPLE_ROWS)
@@ -184,12 +169,6 @@ def _moments(X: Matrix, y: Vector, shares: Vector | None) -> tuple[Vector, Vecto
 def _moments_about(
     origin: Vector, X: Matrix, y: Vector, shares: Vector | None
 ) -> tuple[Vector, Matrix]:
-    width = X.shape[1] + 2
-    products = np.zeros((width, width))
-    for rows, block in shifted_blocks(X, y, origin, max(BLOCK_CELLS // width, 2048)):
-        if shares is not None:
-            block *= np.sqrt(shares[rows])
-        products += block @ block.T
-    products /= products[0, 0]
-    offset = products[0, 1:]
-    return offset, products[1:, 1:] - np.outer(offset, offset)
+    products = mean_products(X, y, shares, origin)
+    offset, squares = products[:, 0], products[:, 1:]
+    return offset, squares - np.outer(offset, offset)

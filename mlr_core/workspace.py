@@ -1,10 +1,12 @@
 """The coordinates in which a descent runs."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
+from mlr_core.blocks import shifted_blocks
 from mlr_core.inputs import FitError, Indices, Matrix, Vector
 from mlr_core.problem import Problem
 
@@ -50,7 +52,8 @@ class Workspace:
         """From the user's units to working coordinates, over any leading axes."""
         centred = np.array(parameters, dtype=np.float64)
         centred[..., 0] += centred[..., 1:] @ self.centre[:-1] - self.centre[-1]
-        return centred[..., self.free] / self._units
+        working: Vector = centred[..., self.free] / self._units
+        return working
 
     @cached_property
     def optimum(self) -> Vector:
@@ -62,9 +65,10 @@ class Workspace:
     @cached_property
     def root(self) -> Matrix:
         """Takes a working step to the change of fit that it makes, in working units."""
-        root = self.problem.hessian_root.copy()
+        root: Matrix = self.problem.hessian_root.copy()
         root[0, 1:] -= self.centre[:-1]
-        return (root / np.append(1, self.scale[:-1]))[:, self.free]
+        root[:, 1:] /= self.scale[:-1]
+        return root[:, self.free]
 
     @cached_property
     def hessian(self) -> Matrix:
@@ -92,21 +96,27 @@ class Workspace:
             self.problem.unexplained * float(self.problem.moments.scale[-1] / self.scale[-1]) ** 2
         )
 
-    def working_rows(self, order: Indices) -> tuple[Matrix, Vector]:
-        """The rows in this order and in working units, scaled so that all have equal weight."""
+    @cached_property
+    def longest_row(self) -> float:
+        """The largest squared length of a working row: the curvature that one row can have."""
+        return max(float(np.square(block[:-1]).sum(axis=0).max()) for _, block in self._blocks())
+
+    def dealt_rows(self, places: Indices) -> tuple[Matrix, Vector]:
+        """The working features and target, with each row moved to its entry of `places`."""
+        table = np.empty((len(places), len(self.free) + 1))
+        for rows, block in self._blocks():
+            table[places[rows]] = np.ascontiguousarray(block.T)
+        return table[:, :-1], table[:, -1]
+
+    def _blocks(self) -> Iterator[tuple[slice, Matrix]]:
+        """Transposed blocks of working features and target, scaled so that rows weigh the same."""
         X, y, weights = self.problem.rows
-        features = np.empty((len(y), X.shape[1] + 1))
-        features[:, 0] = 1
-        np.subtract(X, self.centre[:-1], out=features[:, 1:])
-        features /= np.append(1, self.scale[:-1])
-        if len(self.free) < features.shape[1]:
-            features = features.take(self.free, axis=1)
-        target = (y - self.centre[-1]) / self.scale[-1]
-        if weights is not None:
-            roots = np.sqrt(weights / weights.mean())
-            features *= roots[:, None]
-            target *= roots
-        return features.take(order, axis=0), target[order]
+        roots = None if weights is None else np.sqrt(weights / weights.mean())
+        for rows, block in shifted_blocks(X, y, self.centre, 4000):
+            block[1:] /= self.scale[:, None]
+            if roots is not None:
+                block *= roots[rows]
+            yield rows, block[np.append(self.free, -1)]
 
     @cached_property
     def _units(self) -> Vector:
