@@ -22,13 +22,13 @@ from mlr_core.problem import Problem
 from mlr_core.solution import Fan, History, Solution, Status
 from mlr_core.workspace import Workspace
 
-# (step number, error, rates, state) -> the move to subtract. The error is the position less the
-# optimum, one row per run. The state is the rule's own, and it updates that in place.
+# (step number, position, rates, state) -> the move to subtract. Each has one row per run. The state
+# is the rule's own, and it updates that in place.
 Rule: TypeAlias = Callable[[int, Matrix, Matrix, Matrix], Matrix]
 
 TOLERANCE = 1e-8  # distance from the optimum, as a part of its size, in standardised units
 BLOW_UP = 1e12  # a loss this many times the starting one ends the run
-STRIDE = 32  # steps between looks at the stopping rule, which is then applied to each of them
+STRIDE = 64  # steps between looks at the stopping rule, which is then applied to each of them
 
 
 @dataclass(frozen=True)
@@ -68,8 +68,9 @@ class Descent(ABC):
     def solve(self, problem: Problem) -> Solution:
         rate = self.rate_for(problem) if self.learning_rate is None else self.learning_rate
         space = self.workspace(problem)
-        errors, lengths, statuses = self._run(space, np.array([rate]), None)
-        loss, parameters = _in_user_units(space, errors[0, : lengths[0] + 1])
+        steps = np.arange(self.iterations + 1)
+        positions, lengths, statuses = self._run(space, np.array([rate]), steps)
+        loss, parameters = _in_user_units(space, positions[: lengths[0] + 1, 0])
         passes = np.arange(len(loss), dtype=np.float64) * self.passes_per_step(problem)
         history = History(loss, parameters, passes)
         reached = parameters[-1]
@@ -84,32 +85,33 @@ class Descent(ABC):
         if steps.ndim != 1 or (np.diff(steps, prepend=-1, append=self.iterations + 1) <= 0).any():
             raise FitError("The steps to record must rise, from 0 up to the number of iterations.")
         space = self.workspace(problem)
-        errors, lengths, statuses = self._run(space, rates, steps)
-        return Fan(rates, steps, *_in_user_units(space, errors), lengths, statuses)
+        positions, lengths, statuses = self._run(space, rates, steps)
+        loss, parameters = _in_user_units(space, positions)
+        held = np.minimum(np.arange(len(steps)), len(positions) - 1)
+        return Fan(rates, steps, loss[held].T, parameters[held].swapaxes(0, 1), lengths, statuses)
 
     @abstractmethod
     def _rule(self, space: Workspace) -> Rule: ...
 
-    def _arrived(self, space: Workspace, errors: Matrix, excess: Matrix) -> Mask:
-        size = max(float(np.linalg.norm(space.problem.factor.slopes)), 1e-6)
-        return _squares(errors @ space.to_standard) <= (TOLERANCE * size) ** 2
+    def _arrived(self, space: Workspace, positions: Matrix, excess: Matrix) -> Mask:
+        return space.distance(positions) <= TOLERANCE
 
     def _escaping(self, space: Workspace, rates: Vector, growth: Vector) -> Mask:
         """Which unfinished runs are diverging, given their loss as a multiple of the first."""
         return rates > self.rate_limit(space.problem)
 
     def _run(
-        self, space: Workspace, rates: Vector, record: Indices | None
+        self, space: Workspace, rates: Vector, steps: Indices
     ) -> tuple[Matrix, Indices, tuple[Status, ...]]:
-        """The recorded errors (runs x records x coordinates), and each run's length and status."""
+        """Positions (records x runs x coordinates) until all runs stop; lengths; statuses."""
         rule = self._rule(space)
-        last = np.tile(-space.optimum, (len(rates), 1))
-        start_loss = space.least_mean_square + _squares(space.root @ space.optimum)
-        lengths = np.full(len(rates), self.iterations)
-        statuses = np.full(len(rates), Status.NOT_CONVERGED, dtype=object)
-        running = np.arange(len(rates))
+        last = np.zeros((len(rates), len(space.free)))
         state = np.zeros((self.state_size, *last.shape))
-        records = [last[None].copy()] if record is None or 0 in record else []
+        start_loss = space.least_mean_square + space.excess(last[0])
+        lengths = np.zeros(len(rates), dtype=np.intp)
+        ok, diverged = np.zeros((2, len(rates)), dtype=bool)
+        running = np.arange(len(rates))
+        records = [np.zeros((np.count_nonzero(steps == 0), *last.shape))]
         for done in range(0, self.iterations, STRIDE):
             count = min(STRIDE, self.iterations - done)
             trail = np.empty((count + 1, len(running), last.shape[1]))
@@ -117,40 +119,33 @@ class Descent(ABC):
             with np.errstate(all="ignore"):
                 for i in range(count):
                     np.subtract(trail[i], rule(done + i, trail[i], column, state), out=trail[i + 1])
-                excess = _squares(trail @ space.root.T)
+                excess = space.excess(trail)
                 arrived = self._arrived(space, trail, excess)
                 stops = arrived | ~(excess <= BLOW_UP * start_loss)
+
             runs, stopped = np.arange(len(running)), stops.any(axis=0)
             ends = np.where(stopped, stops.argmax(axis=0), count)
-            statuses[running[stopped]] = Status.DIVERGED
-            statuses[running[arrived[ends, runs]]] = Status.OK
+            ok[running] = arrived[ends, runs]
+            diverged[running] = stopped & ~ok[running]
             ends -= ~(excess[ends, runs] <= 1e100 * start_loss)  # keep the history finite
             lengths[running], last[running] = done + ends, trail[ends, runs]
 
-            wanted = np.arange(1, count + 1)
-            if record is not None:
-                wanted = record[slice(*record.searchsorted([done, done + count], "right"))] - done
+            wanted = steps[slice(*steps.searchsorted([done, done + count], "right"))] - done
             records.append(np.tile(last, (len(wanted), 1, 1)))
             records[-1][:, running] = trail[np.minimum(wanted[:, None], ends), runs]
             running, state = running[~stopped], state[:, ~stopped]
             if not len(running):
                 break
         else:
-            growth = _squares(last[running] @ space.root.T) / start_loss
-            statuses[running[self._escaping(space, rates[running], growth)]] = Status.DIVERGED
-        if record is not None:
-            records.append(np.broadcast_to(last, ((record > done + count).sum(), *last.shape)))
-        return np.concatenate(records).swapaxes(0, 1), lengths, tuple(statuses)
+            growth = space.excess(last[running]) / start_loss
+            diverged[running] = self._escaping(space, rates[running], growth)
+        statuses = np.select([ok, diverged], [Status.OK, Status.DIVERGED], Status.NOT_CONVERGED)
+        return np.concatenate([*records, last[None]]), lengths, tuple(map(Status, statuses))
 
 
-def _squares(vectors: Matrix) -> Vector:
-    squares: Vector = np.einsum("...i,...i", vectors, vectors)
-    return squares
-
-
-def _in_user_units(space: Workspace, errors: Matrix) -> tuple[Vector, Matrix]:
-    """The loss and parameters at these errors."""
+def _in_user_units(space: Workspace, positions: Matrix) -> tuple[Vector, Matrix]:
+    """The loss and parameters at these positions."""
     with np.errstate(over="ignore", invalid="ignore"):
-        mean_square = space.least_mean_square + _squares(errors @ space.root.T)
-        loss = np.minimum(mean_square / 2 * space.scale[-1] * space.scale[-1], np.finfo(float).max)
-        return loss, space.to_parameters(space.optimum + errors)
+        loss = (space.least_mean_square + space.excess(positions)) / 2 * space.scale[-1]
+        loss = np.minimum(loss * space.scale[-1], np.finfo(np.float64).max)
+        return loss, space.to_parameters(positions)

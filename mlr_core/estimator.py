@@ -60,6 +60,8 @@ class LinearRegression:
             powers = [(j,) * power for power in range(1, self.degree + 1) for j in range(count)]
             basis = Basis.around(X.T, powers, [self.fit_intercept] * count)
             X = basis.expand(X.T)
+            if not np.isfinite(X).all():
+                raise FitError("The powers are too large. Lower the degree or use larger units.")
         problem = Problem(X, y, sample_weight, fit_intercept=self.fit_intercept, basis=basis)
         return self._fit(problem, names)
 

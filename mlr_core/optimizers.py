@@ -30,10 +30,8 @@ class GradientDescent(Descent):
         return float(2 / self.curvatures(problem)[-1])
 
     def _rule(self, space: Workspace) -> Rule:
-        hessian = space.hessian
-
-        def move(step: int, error: Matrix, rates: Matrix, state: Matrix) -> Matrix:
-            return rates * (error @ hessian)
+        def move(step: int, position: Matrix, rates: Matrix, state: Matrix) -> Matrix:
+            return rates * space.gradient(position)
 
         return move
 
@@ -68,10 +66,10 @@ class Momentum(Descent):
         return float(reach / self.curvatures(problem)[-1])
 
     def _rule(self, space: Workspace) -> Rule:
-        hessian, momentum = space.hessian, self.momentum_for(space.problem)
+        momentum = self.momentum_for(space.problem)
 
-        def move(step: int, error: Matrix, rates: Matrix, state: Matrix) -> Matrix:
-            gradient = error @ hessian
+        def move(step: int, position: Matrix, rates: Matrix, state: Matrix) -> Matrix:
+            gradient = space.gradient(position)
             velocity: Matrix = state[0]
             velocity *= momentum
             velocity += gradient
@@ -102,10 +100,10 @@ class Adam(Descent):
         return math.inf  # a step is never much longer than the rate
 
     def _rule(self, space: Workspace) -> Rule:
-        hessian, beta1, beta2 = space.hessian, self.beta1, self.beta2
+        beta1, beta2 = self.beta1, self.beta2
 
-        def move(step: int, error: Matrix, rates: Matrix, state: Matrix) -> Matrix:
-            gradient = error @ hessian
+        def move(step: int, position: Matrix, rates: Matrix, state: Matrix) -> Matrix:
+            gradient = space.gradient(position)
             mean = state[0] = beta1 * state[0] + (1 - beta1) * gradient
             square = state[1] = beta2 * state[1] + (1 - beta2) * gradient**2
             size = np.sqrt(square / (1 - beta2 ** (step + 1))) + self.epsilon
@@ -171,9 +169,9 @@ class SGD(Descent):
         size, decay = self.batch_size_for(space.problem), self.decay_for(space.problem)
         batches = self._batches(space, size)
 
-        def move(step: int, error: Matrix, rates: Matrix, state: Matrix) -> Matrix:
+        def move(step: int, position: Matrix, rates: Matrix, state: Matrix) -> Matrix:
             features, target = next(batches)
-            residuals = (space.optimum + error) @ features.T - target
+            residuals = position @ features.T - target
             return rates / (size * (1 + decay * step)) * (residuals @ features)
 
         return move
@@ -186,10 +184,10 @@ class SGD(Descent):
             for start in random.permutation(np.arange(0, count, size)):
                 yield features[start : start + size], target[start : start + size]
 
-    def _arrived(self, space: Workspace, errors: Matrix, excess: Matrix) -> Mask:
+    def _arrived(self, space: Workspace, positions: Matrix, excess: Matrix) -> Mask:
         freedom = max(space.problem.summary.count - len(space.free), 1)
         near = excess <= self.standard_errors**2 * space.least_mean_square / freedom
-        return near | super()._arrived(space, errors, excess)
+        return near | super()._arrived(space, positions, excess)
 
     def _escaping(self, space: Workspace, rates: Vector, growth: Vector) -> Mask:
         return super()._escaping(space, rates, growth) | (growth > 100)

@@ -6,14 +6,15 @@ import numpy as np
 
 from mlr_core.direct import Exact
 from mlr_core.folds import Folds
-from mlr_core.inputs import Matrix, Vector, require_number
+from mlr_core.inputs import EPSILON, Matrix, Vector, require_number
 from mlr_core.problem import Problem
 from mlr_core.solution import PenaltyPath, Solution, Status
 from mlr_core.summary import Moments, Summary
 
 PENALTIES = 100
 FOLDS = 10
-SLACK = 1e-12  # how far the optimality conditions may be missed, in standardised units
+SLACK = 1e-13  # how far the optimality conditions may be missed, in standardised units
+FAINT_RIDGE = 1e-6  # a smaller penalty cannot be relied on to mask the cross-products' rounding
 
 
 @dataclass(frozen=True)
@@ -40,6 +41,9 @@ class Penalised:
             path = self.path(problem)
             alpha = path.best_alpha
         moments = _scaled(problem.summary, problem.fit_intercept)
+        if self.l1_ratio == 0 and alpha < FAINT_RIDGE:
+            fit = _faint_ridge(problem, moments, alpha)
+            return Solution(fit, problem.estimates(fit), alpha=alpha, path=path)
         approach = _grid(moments, self.l1_ratio)[::10]  # each fit starts from the one before
         fits, converged = _fits(
             moments, np.append(approach[approach > alpha], alpha), self.l1_ratio
@@ -111,6 +115,10 @@ def _fits(moments: Moments, alphas: Vector, l1_ratio: float) -> tuple[Matrix, bo
         real = values > 1e-15 * values.max(initial=0)
         shrunk = real * (pull @ vectors) / (np.abs(values) + alphas[:, None])
         return moments.unstandardise(shrunk @ vectors.T * (gram.diagonal() > 0)), True
+    if l1_ratio == 1:  # any split between identical columns is optimal: give all to the first
+        sizes = np.sqrt(gram.diagonal())
+        first = ~np.triu(np.abs(gram) > (1 - 1e-14) * np.outer(sizes, sizes), 1).any(axis=0)
+        gram, pull = gram * np.outer(first, first), pull * first
     slopes, converged = np.zeros((len(alphas) + 1, len(pull))), True
     identity = np.eye(len(pull))
     for i, alpha in enumerate(alphas.tolist()):
@@ -118,6 +126,14 @@ def _fits(moments: Moments, alphas: Vector, l1_ratio: float) -> tuple[Matrix, bo
         hessian = gram + alpha * (1 - l1_ratio) * identity
         slopes[i + 1], converged = _active_set(hessian, pull, threshold, slopes[i])
     return moments.unstandardise(slopes[1:]), converged
+
+
+def _faint_ridge(problem: Problem, moments: Moments, alpha: float) -> Vector:
+    """Ridge from the triangular factor, which does not square the condition number."""
+    root = problem.factor.root * (problem.moments.scale / moments.scale)[:-1]
+    left, values, right = np.linalg.svd(root, full_matrices=False)
+    slopes = problem.factor.target @ left * values / (values**2 + alpha) @ right
+    return moments.unstandardise(slopes * root.any(axis=0))
 
 
 def _active_set(
@@ -132,7 +148,7 @@ def _active_set(
     slopes, signs = start.copy(), np.sign(start)
     for _ in range(100 + 20 * len(pull)):
         force = pull - hessian @ slopes
-        slack = SLACK * (1 + np.abs(slopes).sum())
+        slack = SLACK + 8 * EPSILON * np.abs(slopes).sum()
         active = signs.nonzero()[0]
         unbalanced = force[active] - threshold * signs[active]
         if np.abs(unbalanced).max(initial=0) <= slack:

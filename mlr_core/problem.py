@@ -209,8 +209,7 @@ class Problem:
         parameters = np.asarray(parameters, dtype=np.float64)
         if self.basis is None:
             return parameters
-        raw: Vector = parameters @ self.basis.conversion.T - self._folded(parameters)
-        return raw
+        return self._folded(parameters @ self.basis.conversion.T, parameters)
 
     def estimates(self, parameters: Vector) -> Vector:
         """`to_raw` for one vector, in exact arithmetic."""
@@ -234,22 +233,23 @@ class Problem:
         return self._refine(self.factor)
 
     def _refine(self, factor: Factor) -> Refined:
-        return refine(*self.rows, self.moments, factor, self.fit_intercept)
+        return refine(*self.rows, self.summary, self.moments.scale, factor, self.fit_intercept)
 
     def _exactly_raw(self, parameters: Sequence[Fraction]) -> Vector:
         if self.basis is None:
             return rounded(parameters)
-        return self.basis.to_raw(parameters) - self._folded(rounded(parameters))
+        return self._folded(self.basis.to_raw(parameters), rounded(parameters))
 
-    def _folded(self, parameters: Vector) -> Vector:
-        """What multiplying out estimable columns puts on dependent terms, less its equivalent."""
-        moved = np.zeros_like(parameters)
-        if self.basis is not None and self.basis.centres.any():
-            for j, multipliers in self.dependencies.items():
-                share = parameters[..., 1:] @ (self.basis.conversion[j + 1, 1:] * self.estimable)
-                moved[..., j + 1] += share
-                moved -= np.multiply.outer(share, multipliers)
-        return moved
+    def _folded(self, raw: Vector, parameters: Vector) -> Vector:
+        """Pass what multiplying out put on a dependent term to the terms that it depends on."""
+        if self.basis is None or not self.basis.centres.any():
+            return raw
+        # A penalty gives dependent columns shares of their own, and those stay where they are.
+        own = (parameters * np.append(False, ~self.estimable)) @ self.basis.conversion.T
+        for j, multipliers in self.dependencies.items():
+            raw += np.multiply.outer(raw[..., j + 1] - own[..., j + 1], multipliers)
+            raw[..., j + 1] = own[..., j + 1]
+        return raw
 
     def _require_given(self) -> tuple[Matrix, Vector, Vector | None]:
         if self._given is None:

@@ -12,7 +12,7 @@ import numpy as np
 from mlr_core.blocks import shifted_blocks
 from mlr_core.factor import Factor
 from mlr_core.inputs import EPSILON, Matrix, Vector
-from mlr_core.summary import Moments, power_of_two
+from mlr_core.summary import Summary, power_of_two
 
 Pair: TypeAlias = tuple[Vector, Vector]
 
@@ -29,17 +29,23 @@ class Refined(NamedTuple):
 
 
 def refine(
-    X: Matrix, y: Vector, weights: Vector | None, moments: Moments, factor: Factor, centred: bool
+    X: Matrix,
+    y: Vector,
+    weights: Vector | None,
+    summary: Summary,
+    scale: Vector,
+    factor: Factor,
+    centred: bool,
 ) -> Refined:
     """Polish the factor's solution until it is that of the rows exactly as given."""
     origin, unit = _exact_frame(X, y, centred)
-    mean, scale = (moments.centre - origin) / unit, moments.scale / unit
-    mean, whitener = mean[:-1], factor.inverse / scale[:-1, None]
+    means, scale = centred * (summary.origin - origin + summary.offset) / unit, scale / unit
+    mean, whitener = means[:-1], factor.inverse / scale[:-1, None]
     exact_weights = None if weights is None else weights / power_of_two(weights.max())
 
     # The residual is `high + low` times [1, X, y].
     slopes = whitener @ factor.target * scale[-1]
-    intercept = (moments.centre[-1] - origin[-1]) / unit[-1] - mean @ slopes
+    intercept = means[-1] - mean @ slopes
     high = np.concatenate([[-intercept], -slopes, [1]])
     low = np.zeros_like(high)
     for _ in range(PASSES):

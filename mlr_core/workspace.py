@@ -65,15 +65,33 @@ class Workspace:
     @cached_property
     def root(self) -> Matrix:
         """Takes a working step to the change of fit that it makes, in working units."""
-        root: Matrix = self.problem.hessian_root.copy()
+        root = self.problem.hessian_root.copy()
         root[0, 1:] -= self.centre[:-1]
         root[:, 1:] /= self.scale[:-1]
-        return root[:, self.free]
+        return np.take(root, self.free, axis=1)
 
     @cached_property
     def hessian(self) -> Matrix:
-        """The gradient at `working` is `hessian @ (working - optimum)`."""
         return self.root.T @ self.root
+
+    def gradient(self, working: Vector) -> Vector:
+        """Of J in working units, over any leading axes."""
+        return (working - self.optimum) @ self.hessian
+
+    def excess(self, working: Vector) -> Vector:
+        """How far the mean squared residual is above the least, in working units."""
+        gaps = (working - self.optimum) @ self.root.T
+        excess: Vector = np.einsum("...i,...i", gaps, gaps)
+        return excess
+
+    def distance(self, working: Vector) -> Vector:
+        """From the optimum, as a part of the optimum's size, in standardised units."""
+        centre, scale, _ = self.problem.moments
+        level = abs(centre[-1] - self.centre[-1]) / scale[-1]
+        size = max(np.linalg.norm(self.problem.factor.slopes), 1e-6 * (1 + level))
+        gaps = (working - self.optimum) @ self.to_standard
+        distance: Vector = np.sqrt(np.einsum("...i,...i", gaps, gaps)) / size
+        return distance
 
     @cached_property
     def curvatures(self) -> Vector:
