@@ -10,7 +10,7 @@ from mlr_app.reading import Kind, Table
 
 MOST_GAPS = 0.05
 MOST_LEVELS = 100
-# A short run 1, 2, 3, ... under a name of its own is as likely to be a measurement.
+# A short run 1, 2, 3, ... is as likely to be a measurement.
 SUSPICIOUSLY_LONG_COUNT = 30
 
 ID_NAME = re.compile(r"(?i:(^|[\W_])(id|uuid)$|^id[\W_])|[a-z](Id|ID)$")
@@ -80,11 +80,10 @@ def _identifies_rows(table: Table, name: str) -> str:
         return ""
     if ID_NAME.search(name):
         return "it is an ID"
-    unnamed = bool(GIVEN_NAME.fullmatch(name))
-    has_header = table.receipt.options.header_line != 0
-    named_as_counter = bool(COUNTER_NAME.search(name)) or (unnamed and has_header)
+    blank_in_header = GIVEN_NAME.fullmatch(name) and table.receipt.options.header_line != 0
+    named_as_counter = COUNTER_NAME.search(name) or blank_in_header
     counts_rows = values[0] in (0, 1) and bool(np.all(np.diff(values) == 1))
-    if counts_rows and (named_as_counter or unnamed or len(values) >= SUSPICIOUSLY_LONG_COUNT):
+    if counts_rows and (named_as_counter or len(values) >= SUSPICIOUSLY_LONG_COUNT):
         return COUNTS_ROWS
     if named_as_counter and table.frame[name].is_unique:
         return "it is an ID"

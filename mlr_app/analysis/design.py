@@ -40,8 +40,7 @@ class Part:
     @cached_property
     def plotted(self) -> np.ndarray:
         """The positions of the rows that charts draw: all of them, or a fixed random sample."""
-        size = min(len(self), PLOTTED_ROWS)
-        return np.sort(np.random.default_rng(0).choice(len(self), size, replace=False))
+        return sample_positions(len(self), PLOTTED_ROWS)
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,13 +54,13 @@ class Design:
 
     @cached_property
     def problem(self) -> Problem:
-        return self._problem_of(self.training)
+        return self.problem_of(self.training)
 
     @cached_property
     def held_out_problem(self) -> Problem | None:
-        return None if self.held_out is None else self._problem_of(self.held_out)
+        return None if self.held_out is None else self.problem_of(self.held_out)
 
-    def _problem_of(self, part: Part) -> Problem:
+    def problem_of(self, part: Part) -> Problem:
         intercept, basis = self.spec.intercept, self.encoding.basis
         return Problem(part.X, part.y, part.weights, fit_intercept=intercept, basis=basis)
 
@@ -110,6 +109,11 @@ def build_design(table: Table, spec: Spec) -> Design:
 
     tested = part(held_out) if held_out.size else None
     return Design(table, spec, encoding, part(training), tested, tuple(notes))
+
+
+def sample_positions(rows: int, most: int) -> np.ndarray:
+    """All positions, or the same random choice of them on every call."""
+    return np.sort(np.random.default_rng(0).choice(rows, min(rows, most), replace=False))
 
 
 def refuse_open_questions(table: Table, columns: tuple[str, ...]) -> None:

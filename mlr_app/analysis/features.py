@@ -45,7 +45,7 @@ class Feature:
 
     def show(self, value: float) -> str:
         """One of `values`, as the user would write it."""
-        return self.levels[int(value)] if self.levels else _spell(value, self.kind, digits=6)
+        return self.levels[int(value)] if self.levels else spell(value, self.kind)
 
 
 def learn_feature(table: Table, name: str, spec: Spec, rows: Rows) -> Feature:
@@ -88,10 +88,11 @@ def labels_of(table: Table, name: str) -> tuple[np.ndarray, list[str]]:
         column = table.frame[name].cat
         return column.codes.to_numpy(), column.categories.tolist()
     codes, distinct = pd.factorize(table.numbers(name), sort=True)
-    return codes, [_spell(value, kind, digits=15) for value in distinct]
+    return codes, [spell(value, kind, digits=15) for value in distinct]
 
 
-def _spell(value: float, kind: Kind, digits: int) -> str:
+def spell(value: float, kind: Kind, digits: int = 6) -> str:
+    """A number, or the date that it stands for."""
     if kind is Kind.DATE:
         moment = np.datetime64(round(value * 86_400), "s")
         return str(moment).replace("T", " ").removesuffix(" 00:00:00")

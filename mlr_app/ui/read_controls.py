@@ -1,0 +1,94 @@
+"""Overrides for how a file is read. An empty control means that the reader decides."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
+
+import streamlit as st
+
+from mlr_app.reading import Kind, ReadOptions, Table
+from mlr_app.ui.widgets import attempt, bound, literal
+
+Reread = Callable[[ReadOptions], object]
+
+ENCODINGS = ["utf-8", "utf-16", "cp1252", "cp1250", "cp1251", "gb18030", "big5", "cp932", "cp949"]
+SEPARATORS = {",": "Comma", ";": "Semicolon", "\t": "Tab", "|": "Pipe", " ": "Spaces"}
+DECIMALS = {".": "Point (1.5)", ",": "Comma (1,5)"}
+DATE_ORDERS = {True: "Day first", False: "Month first"}
+AUTOMATIC: dict[str, Any] = {"index": None, "placeholder": "Automatic"}
+
+
+def read_controls(key: str, options: ReadOptions, reread: Reread) -> None:
+    def field(name: str) -> dict[str, Any]:
+        value = getattr(options, name)
+        return bound(f"{key} {name}", value, lambda new: reread(replace(options, **{name: new})))
+
+    def markers(label: str, name: str) -> None:
+        chosen = list(getattr(options, name))
+        choice = bound(
+            f"{key} {name}", chosen, lambda new: reread(replace(options, **{name: tuple(new)}))
+        )
+        st.multiselect(label, chosen, accept_new_options=True, placeholder="Such as -200", **choice)
+
+    left, middle, right = st.columns(3)
+    with left:
+        st.selectbox(
+            "Encoding", ENCODINGS, accept_new_options=True, **AUTOMATIC, **field("encoding")
+        )
+        st.number_input(
+            "Header line (0 for none)",
+            0,
+            value=None,
+            placeholder="Automatic",
+            **field("header_line"),
+        )
+    with middle:
+        _named("Separator", SEPARATORS, field("separator"))
+        markers("Missing-value markers", "missing")
+    with right:
+        _named("Decimal mark", DECIMALS, field("decimal"))
+        _named("Dates", DATE_ORDERS, field("day_first"))
+    if options != ReadOptions():
+        st.button(
+            "Decide everything again",
+            f"{key} reset",
+            on_click=attempt,
+            args=(reread, ReadOptions()),
+        )
+
+
+def sheet_control(table: Table, reread: Reread) -> None:
+    """Another sheet is another table, so the overrides for this one are dropped."""
+    if len(table.receipt.sheets) > 1:
+        sheet = table.receipt.options.sheet
+        choice = bound("sheet", sheet, lambda new: reread(ReadOptions(sheet=new)))
+        st.selectbox("Sheet", table.receipt.sheets, width=320, **choice)
+
+
+def type_control(table: Table, options: ReadOptions, reread: Reread) -> None:
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        name = st.selectbox("Change the type of", list(table.kinds), width=320)
+
+        def store(kind: Kind) -> None:
+            reread(replace(options, kinds=tuple((dict(options.kinds) | {name: kind}).items())))
+
+        st.segmented_control(
+            "Type",
+            list(Kind),
+            format_func=str.capitalize,
+            required=True,
+            **bound("type", table.kinds[name], store),
+        )
+
+
+def merge_offers(table: Table, options: ReadOptions, reread: Reread) -> None:
+    for name, groups in table.receipt.similar_labels.items():
+        examples = "; ".join(" / ".join(f'"{label}"' for label in group) for group in groups[:3])
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.info(literal(f'Some labels of "{name}" differ only in case or spacing: {examples}.'))
+            merged = replace(options, merge_labels=(*options.merge_labels, name))
+            st.button("Merge them", f"merge {name}", on_click=attempt, args=(reread, merged))
+
+
+def _named(label: str, names: dict[Any, str], choice: dict[str, Any]) -> None:
+    st.selectbox(label, list(names), format_func=names.__getitem__, **AUTOMATIC, **choice)

@@ -1,0 +1,104 @@
+"""Data: was my file read correctly, and what is in it?"""
+
+from functools import partial
+
+import pandas as pd
+import streamlit as st
+
+from mlr_app.analysis import phrases
+from mlr_app.analysis.design import PLOTTED_ROWS, sample_positions
+from mlr_app.analysis.profile import SAMPLED_ROWS, column_profiles, correlations, roles
+from mlr_app.figures.exploration import correlation_map, target_against
+from mlr_app.ui.read_controls import merge_offers, read_controls, sheet_control, type_control
+from mlr_app.ui.session import session, workspace
+from mlr_app.ui.widgets import ask, bullets, literal, show_chart
+
+PREVIEW_ROWS = 1_000
+NOTES_SHOWN = 6
+MAPPED_COLUMNS = 25
+CHARTS_A_PAGE = 6
+
+if unread := session().unread:
+    with st.expander(literal(f"Try to read {unread.name} another way"), icon=":material/build:"):
+        read_controls(
+            "unread", unread.options, partial(session().open_file, unread.name, unread.data)
+        )
+
+current = workspace()
+table, receipt = current.table, current.table.receipt
+rows = len(table.frame)
+
+st.subheader(literal(current.name), anchor=False)
+sheet_control(table, current.reread)
+notes = [note.text for note in receipt.notes]
+st.markdown(bullets([*receipt.description, *notes[:NOTES_SHOWN]]))
+if more := notes[NOTES_SHOWN:]:
+    st.expander(phrases.count(len(more), "more note")).markdown(bullets(more))
+if receipt.questions:  # one answer often settles the rest
+    ask(receipt.questions[0], current.reread)
+merge_offers(table, current.options, current.reread)
+with st.expander("Read it another way", icon=":material/tune:"):
+    read_controls("read", current.options, current.reread)
+    type_control(table, current.options, current.reread)
+
+spec = current.spec
+names = ["Columns", "Rows", "Skipped lines", "Correlations", "Target against features"]
+columns, preview, skipped, heat_map, scatters = st.tabs(names, key="data tab", on_change="rerun")
+
+if columns.open:
+    with columns, st.spinner("Profiling the columns"):
+        profiles = current.derive("profiles", table, lambda: column_profiles(table))
+        left_out = current.default_features(spec.target).left_out
+        st.dataframe(
+            profiles.assign(role=roles(table, spec, left_out)),
+            hide_index=True,
+            height="content" if len(profiles) <= 30 else 600,
+            column_config={
+                "column": "Column",
+                "type": st.column_config.Column("Type", width=50),
+                "missing": st.column_config.NumberColumn("Missing", width=50, format="localized"),
+                "distribution": st.column_config.BarChartColumn("Distribution", width=120, y_min=0),
+                "values": st.column_config.Column("Values", width=230),
+                "role": st.column_config.Column("In the model", width=310),
+            },
+        )
+
+if preview.open:
+    preview.dataframe(table.frame.head(PREVIEW_ROWS).rename_axis("line"), height=480)
+    if rows > PREVIEW_ROWS:
+        preview.caption(f"The first {PREVIEW_ROWS:,} of {rows:,} rows.")
+
+if skipped.open:
+    if receipt.skipped:
+        lines = pd.DataFrame(receipt.skipped)
+        lines.columns = pd.Index(["From line", "To line", "Reason", "Text"])
+        skipped.dataframe(lines, hide_index=True)
+    else:
+        skipped.caption("None: every line is a data row, or the header.")
+
+if heat_map.open:
+    with heat_map, st.spinner("Correlating the columns"):
+        matrix = current.derive(
+            "correlations",
+            (table, spec.target),
+            lambda: correlations(table, spec.target, MAPPED_COLUMNS),
+        )
+        show_chart(correlation_map(matrix), "correlations")
+        if len(matrix) == MAPPED_COLUMNS:
+            st.caption(f"The {MAPPED_COLUMNS} columns most correlated with the target.")
+        if rows > SAMPLED_ROWS:
+            st.caption(f"From a random sample of {SAMPLED_ROWS:,} of {rows:,} rows.")
+
+if scatters.open:
+    with scatters:
+        pages = -(-len(spec.features) // CHARTS_A_PAGE)
+        start = CHARTS_A_PAGE * (st.pagination(pages) - 1 if pages > 1 else 0)
+        positions = sample_positions(rows, PLOTTED_ROWS)
+        cells = st.columns(3)
+        for place, feature in enumerate(spec.features[start : start + CHARTS_A_PAGE]):
+            with cells[place % 3]:
+                show_chart(
+                    target_against(table, spec.target, feature, positions), f"against {place}"
+                )
+        if rows > PLOTTED_ROWS:
+            st.caption(f"A random sample of {PLOTTED_ROWS:,} of {rows:,} rows.")
