@@ -1,0 +1,111 @@
+"""Compare: which solver, learning rate or penalty?"""
+
+from dataclasses import replace
+from functools import partial
+
+import streamlit as st
+
+from mlr_app.analysis import phrases
+from mlr_app.analysis.race import enter, standings, sweep
+from mlr_app.analysis.solvers import METHODS
+from mlr_app.figures.race import path_chart, race_chart, sweep_chart, validation_chart
+from mlr_app.ui.session import workspace
+from mlr_app.ui.widgets import bound, show_chart
+from mlr_core import Descent, Penalised
+
+current = workspace()
+with st.spinner("Preparing the rows"):
+    design = current.design
+    problem = design.problem
+solvers = {name: current.solver_named(name) for name in METHODS}
+race, rates, penalties = st.tabs(
+    ["Solver race", "Learning rates", "Penalties"], key="compare tab", on_change="rerun"
+)
+
+if race.open:
+    with race:
+        problem.require_enough_rows()
+        entrants, status = [], st.container()
+        for name, solver in solvers.items():
+            with status, st.spinner(f"Running {METHODS[name].title}"):
+                run = partial(enter, design, solver)
+                entrants.append(current.derive(f"race {name}", (design, solver), run))
+        st.caption(
+            "Lower and further left is better. Exact solvers arrive at the dotted line, in a single "
+            "pass. Each solver runs with its settings from the Fit page."
+        )
+        show_chart(race_chart(problem, entrants), "race")
+        st.dataframe(
+            standings(problem, entrants),
+            hide_index=True,
+            height="content",
+            placeholder="",
+            column_config={
+                "solver": "Solver",
+                "outcome": "Outcome",
+                "steps": st.column_config.NumberColumn("Steps", format="localized"),
+                "milliseconds": st.column_config.NumberColumn(
+                    "Time", format="%.1f ms", help="One run on this server, from the bare rows."
+                ),
+                "distance": st.column_config.NumberColumn(
+                    "Distance from exact",
+                    format="%.1e",
+                    help="Between the standardised slopes, as a share of the exact ones' size.",
+                ),
+                "detail": "Settings",
+            },
+        )
+
+if rates.open:
+    with rates, st.spinner("Trying the rates"):
+        fans = {
+            METHODS[name].title: current.derive(
+                f"sweep {name}", (design, solver), partial(sweep, problem, solver)
+            )
+            for name, solver in solvers.items()
+            if isinstance(solver, Descent)
+        }
+        st.caption(
+            "Where each descent ends within its iterations. On the left it is too slow; beyond "
+            "its cross, it diverges. The dotted line is the optimum."
+        )
+        show_chart(
+            sweep_chart(problem, {title: fan for title, fan in fans.items() if fan}), "sweep"
+        )
+        if not all(fans.values()):
+            st.caption("SGD is left out, as it would take long. Give it smaller batches to see it.")
+
+if penalties.open:
+    with penalties:
+        choices = {name: each for name, each in solvers.items() if isinstance(each, Penalised)}
+        name = current.extras.get("penalty", "lasso")
+        controls = st.container(horizontal=True, vertical_alignment="center")
+        controls.segmented_control(
+            "Penalty",
+            list(choices),
+            format_func=lambda each: METHODS[each].title,
+            required=True,
+            label_visibility="collapsed",
+            **bound("penalty", name, lambda new: current.extras.update(penalty=new)),
+        )
+        with st.spinner("Cross-validating"):
+            path = choices[name].path(problem)
+        chosen = replace(choices[name], alpha=path.best_alpha)
+        adopted = current.solver == chosen
+        alpha = f"{METHODS[name].title.lower()} with alpha {phrases.number(path.best_alpha, 3)}"
+        controls.button(
+            f"Using {alpha}" if adopted else f"Use {alpha}",
+            type="primary",
+            disabled=adopted,
+            on_click=current.use_solver,
+            args=(chosen,),
+        )
+        st.caption(
+            "A larger penalty pulls the coefficients towards zero. The dotted line marks the one "
+            "that best predicts rows left out of the fit, in 10-fold cross-validation."
+        )
+        left, right = st.columns(2)
+        with left:
+            show_chart(path_chart(design, path), "path")
+        with right:
+            show_chart(validation_chart(path), "validation")
