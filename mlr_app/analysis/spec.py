@@ -66,6 +66,8 @@ class Spec:
             raise InputError(
                 f'There is no feature to predict "{self.target}" from. Choose at least one.'
             )
+        if len(set(self.features)) < len(self.features):
+            raise InputError("A feature is named twice. Name each one once.")
         if self.target in self.features:
             raise InputError(
                 f'"{self.target}" is the target, so it cannot be a feature too. Remove one of them.'

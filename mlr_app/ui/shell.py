@@ -4,10 +4,13 @@ from pathlib import Path
 
 import streamlit as st
 
+from mlr_app.errors import InputError
 from mlr_app.paths import HOME
+from mlr_app.ui.link import query_for, workspace_for
 from mlr_app.ui.session import session
 from mlr_app.ui.sidebar import sidebar
 from mlr_app.ui.widgets import literal, refusals_shown
+from mlr_core import FitError
 
 ASSETS = Path(__file__).with_name("assets")
 ICONS = {
@@ -26,6 +29,15 @@ pages = [
     for title, icon in ICONS.items()
 ]
 page = st.navigation(pages, position="top")
+
+if "link" not in st.session_state:
+    st.session_state.link = st.query_params.to_dict()
+    try:
+        session().workspace = workspace_for(st.session_state.link)
+    except (InputError, FitError) as error:
+        session().refusal = f"The link was not followed. {error}"
+if (query := query_for(session().workspace)) != st.query_params.to_dict():
+    st.query_params.from_dict(query)
 
 with st.sidebar, refusals_shown():
     sidebar()

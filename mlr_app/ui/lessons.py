@@ -1,0 +1,85 @@
+"""Five one-click lessons on generated data."""
+
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import streamlit as st
+
+from mlr_app.ui.session import session, workspace
+from mlr_app.ui.workspace import Workspace
+from mlr_core import SGD, Exact, GradientDescent, Solver
+
+
+@dataclass(frozen=True)
+class Lesson:
+    title: str
+    look_for: str
+    sample: str
+    solver: Solver
+    model: dict[str, Any] = field(default_factory=dict)  # changes to the sample's own spec
+
+
+LESSONS = {
+    "rate": Lesson(
+        "Rate too high",
+        "Each step jumps over the valley and lands higher on the far side, so the plane flaps ever "
+        "more wildly. Drag the learning rate left, and watch the zigzag turn inward.",
+        "deliveries",
+        GradientDescent(learning_rate=1.37, iterations=40),
+    ),
+    "scaling": Lesson(
+        "Unscaled features",
+        "Distance runs to 150 and stops only to about 12, so a rate that is safe for one crawls for "
+        "the other, and the intercept hardly moves. Standardise, and the same descent arrives.",
+        "deliveries",
+        GradientDescent(learning_rate=0.0001, standardise=False),
+    ),
+    "valley": Lesson(
+        "A narrow valley",
+        "Height and arm span nearly repeat each other, so the path drops into a long valley and "
+        "then creeps along its floor. Switch the solver to Momentum, which gathers speed and "
+        "crosses it.",
+        "bodies",
+        GradientDescent(learning_rate=0.3, iterations=300),
+    ),
+    "noise": Lesson(
+        "SGD noise",
+        "Each step follows a single random row, so the path reaches the bottom quickly and then "
+        "never stops jittering. Raise the batch size or the decay, and watch it calm down.",
+        "deliveries",
+        SGD(learning_rate=0.1, iterations=400, batch_size=1, decay=0.0),
+    ),
+    "overfitting": Lesson(
+        "Overfitting",
+        "Ten powers let the curve chase the noise in a few rows, so it does far worse on the "
+        "held-out ones. Switch the solver to Ridge, and the curve and the held-out error settle.",
+        "harvest",
+        Exact(),
+        {"degree": 10, "hold_out": 0.4, "seed": 5},
+    ),
+}
+
+
+def lesson_bar() -> None:
+    with st.popover("Lessons", icon=":material/school:", key="lessons", on_change="rerun"):
+        for name, lesson in LESSONS.items():
+            st.button(lesson.title, type="tertiary", on_click=_start, args=(name,))
+
+
+def lesson_caption() -> None:
+    if name := workspace().lesson:
+        lesson = LESSONS[name]
+        st.markdown(f":primary[:material/school: **{lesson.title}.**] {lesson.look_for}")
+
+
+def lesson_workspace(name: str) -> Workspace:
+    lesson = LESSONS[name]
+    opened = Workspace.of_sample(lesson.sample)
+    opened.lesson, opened.chosen_spec = name, replace(opened.spec, **lesson.model)
+    opened.use_solver(lesson.solver)
+    return opened
+
+
+def _start(name: str) -> None:
+    session().workspace = lesson_workspace(name)
+    st.session_state.lessons = False  # closes the menu
