@@ -1,0 +1,123 @@
+"""The dashboard's state, without a browser."""
+
+from dataclasses import replace
+
+import pytest
+
+from mlr_app import limits
+from mlr_app.errors import InputError
+from mlr_app.reading import ReadOptions
+from mlr_app.ui.lessons import LESSONS, lesson_workspace
+from mlr_app.ui.link import query_for, workspace_for
+from mlr_app.ui.samples import SAMPLES
+from mlr_app.ui.session import Session
+from mlr_app.ui.workspace import Workspace
+from mlr_core import FitError, Status
+
+TABLE = b"a,b,y\n1,5,0\n4,1,10\n2,2,5\n7,3,14\n9,4,17\n"
+
+
+@pytest.fixture
+def session():
+    session = Session(Workspace.of_sample("deliveries"))
+    session.open_file("mine.csv", TABLE)
+    return session
+
+
+@pytest.mark.parametrize("sample", SAMPLES)
+def test_every_sample_fits(sample):
+    assert Workspace.of_sample(sample).settled.scores.r2 > 0.3
+
+
+def test_a_bad_file_leaves_the_work_in_place(session):
+    before = session.workspace
+    session.open_file("empty.csv", b"")
+    assert session.workspace is before
+    assert "empty.csv" in session.refusal
+
+
+def test_a_corrected_file_keeps_the_model_and_gives_the_corrected_result(session):
+    session.workspace.choose_features(["a"])
+    before = session.workspace.settled.estimates
+    session.open_file("mine.csv", TABLE.replace(b",17", b",27"))
+    assert session.workspace.spec.features == ("a",)
+    assert session.workspace.settled.estimates[1] > before[1] + 0.5
+
+
+def test_a_failed_reading_changes_nothing(session):
+    table = session.workspace.table
+    with pytest.raises(InputError):
+        session.workspace.reread(ReadOptions(header_line=99))
+    assert session.workspace.table is table
+
+
+def test_a_change_recomputes_only_what_depends_on_it(session):
+    workspace = session.workspace
+    design, result = workspace.design, workspace.result
+    assert workspace.result is result
+    workspace.tune(learning_rate=0.01)
+    assert workspace.design is design
+    assert workspace.result.solution.learning_rate == 0.01
+    assert workspace.settled.estimates == pytest.approx([3, 2, -1])
+
+
+def test_default_features_follow_the_target(session):
+    session.workspace.choose_target("a")
+    assert session.workspace.spec.features == ("b", "y")
+
+
+@pytest.mark.parametrize("lesson", LESSONS)
+def test_a_link_restores_every_setting(lesson):
+    shared = lesson_workspace(lesson)
+    shared.change_spec(logged=(shared.spec.target,), excluded_lines=(3, 4), robust=True)
+    shared.chosen_spec = shared.spec.with_degree(shared.spec.features[0], 2)
+    opened = workspace_for(query_for(shared))
+    assert (opened.spec, opened.solver, opened.lesson) == (shared.spec, shared.solver, lesson)
+
+
+def test_a_link_says_nothing_about_an_upload(session):
+    session.workspace.choose_features(["a"])
+    assert query_for(session.workspace) == {}
+
+
+@pytest.mark.parametrize(
+    "query",
+    [
+        {"sample": "../pyproject"},
+        {"solver.iterations": str(limits.ITERATIONS + 1)},
+        {"solver.iterations": "1.5"},
+        {"solver.learning_rate": "NaN"},
+        {"degree": "99"},
+        {"features": '["nothing"]'},
+        {"features": "[" * 5000},
+        {"powers": '[["stops"]]'},
+    ],
+)
+def test_a_bad_link_is_refused(query):
+    with pytest.raises((InputError, FitError)):
+        workspace_for(query)
+
+
+@pytest.mark.parametrize(
+    ("lesson", "status", "solver", "cure"),
+    [
+        ("rate", Status.DIVERGED, "gd", {"learning_rate": 0.9}),
+        ("scaling", Status.NOT_CONVERGED, "gd", {"standardise": True, "learning_rate": None}),
+        ("valley", Status.NOT_CONVERGED, "momentum", {}),
+        ("noise", Status.NOT_CONVERGED, "sgd", {"batch_size": 60}),
+    ],
+)
+def test_each_lesson_shows_its_trouble_and_its_cure_works(lesson, status, solver, cure):
+    workspace = lesson_workspace(lesson)
+    assert workspace.result.solution.status is status
+    workspace.solver_name = solver
+    workspace.use_solver(replace(workspace.solver, **cure))
+    assert workspace.result.solution.status is Status.OK
+
+
+def test_ridge_cures_the_overfitting_lesson():
+    workspace = lesson_workspace("overfitting")
+    overfitted = workspace.result
+    workspace.solver_name = "ridge"
+    assert overfitted.held_out_scores.rmse > 3 * overfitted.scores.rmse
+    assert workspace.result.held_out_scores.rmse < overfitted.held_out_scores.rmse / 3
