@@ -139,9 +139,10 @@ class SGD(Descent):
         require_whole(self.seed, "The seed", 0)
 
     def batch_size_for(self, problem: Problem) -> int:
-        """The batch size in use."""
-        count = problem.summary.count
-        return min(self.batch_size or math.ceil(count / min(8, max(2, count // 16))), count)
+        """The batch size in use. The default is larger in a narrow valley, where noise lingers."""
+        count, curvatures = problem.summary.count, self.curvatures(problem)
+        batches = max(2, min(8, count // 16, int(160 * curvatures[0] / curvatures[-1])))
+        return min(self.batch_size or math.ceil(count / batches), count)
 
     def decay_for(self, problem: Problem) -> float:
         """The decay in use. The default is slower when there are more digits to gain."""

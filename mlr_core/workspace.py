@@ -76,7 +76,8 @@ class Workspace:
 
     def gradient(self, working: Vector) -> Vector:
         """Of J in working units, over any leading axes."""
-        return (working - self.optimum) @ self.hessian
+        gradient: Vector = (working - self.optimum) @ self.hessian
+        return gradient
 
     def excess(self, working: Vector) -> Vector:
         """How far the mean squared residual is above the least, in working units."""
