@@ -61,18 +61,21 @@ class Basis:
                 built[monomial] = column(monomial, out)
         return X
 
-    def to_raw(self, parameters: Sequence[Fraction]) -> Vector:
-        """The coefficients of the raw terms, intercept first, with a single rounding each."""
+    def to_raw(self, *parts: Vector) -> Vector:
+        """The raw terms' coefficients for the sum of these parameters, rounded only once."""
+        parameters = [sum(map(Fraction, values)) for values in zip(*parts, strict=True)]
         raw = [Fraction(0)] * len(parameters)
         for (term, column), multiplier in self._expansion.items():
             raw[term] += multiplier * parameters[column]
-        return rounded(raw)
+        return _to_floats(raw)
 
     @cached_property
     def conversion(self) -> Matrix:
         """`to_raw` as a matrix: raw coefficients are `conversion @ parameters`."""
         matrix = np.zeros((len(self.monomials) + 1,) * 2)
-        matrix[tuple(zip(*self._expansion, strict=True))] = rounded(list(self._expansion.values()))
+        matrix[tuple(zip(*self._expansion, strict=True))] = _to_floats(
+            list(self._expansion.values())
+        )
         return matrix
 
     @cached_property
@@ -103,7 +106,7 @@ class Basis:
         return terms
 
 
-def rounded(values: Sequence[Fraction]) -> Vector:
+def _to_floats(values: Sequence[Fraction]) -> Vector:
     try:
         return np.array([float(value) for value in values])
     except OverflowError:

@@ -1,5 +1,6 @@
 """Factorise standardised `[X y]`, and decide which columns carry information of their own."""
 
+import math
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -53,14 +54,25 @@ def householder(
     """The triangular factor of standardised `[X y]`, by QR of one block of rows after another."""
     width = X.shape[1] + 2
     first = 0 if centred else 1  # the column of ones removes what rounding left of the means
+    roots = None if weights is None else np.sqrt(weights / weights.mean())
     triangle = np.empty((0, width - first))
     for rows, block in shifted_blocks(X, y, centre, max(BLOCK_CELLS // width, 8 * width)):
         block[1:] /= scale[:, None]
-        if weights is not None:
-            block *= np.sqrt(weights[rows])
-        triangle = np.asarray(np.linalg.qr(np.hstack([triangle.T, block[first:]]).T, mode="r"))
-    total_weight = len(y) if weights is None else weights.sum()
-    return triangle[1 - first :, 1 - first :] / float(np.sqrt(total_weight))
+        if roots is not None:
+            block *= roots[rows]
+        triangle = triangular(np.vstack([triangle, triangular(block[first:].T)]))
+    return triangle[1 - first :, 1 - first :] / math.sqrt(len(y))
+
+
+def triangular(rows: Matrix) -> Matrix:
+    """The R of QR. Slices that fit the first cache need no threads and go faster."""
+    width = rows.shape[1]
+    height = max(6000 // width, 8 * width)
+    while len(rows) > height:
+        whole = len(rows) // height * height
+        tops = np.linalg.qr(rows[:whole].reshape(-1, height, width), mode="r")
+        rows = np.vstack([*tops, rows[whole:]])
+    return np.asarray(np.linalg.qr(rows, mode="r"))
 
 
 def reveal_rank(triangle: Matrix, columns: Mask, noise: Vector) -> Factor:

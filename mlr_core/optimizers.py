@@ -3,11 +3,13 @@
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import cache
 from typing import ClassVar
 
 import numpy as np
 
 from mlr_core.descent import Descent, Rule
+from mlr_core.factor import triangular
 from mlr_core.inputs import Mask, Matrix, Vector, require_number, require_whole
 from mlr_core.problem import Problem
 from mlr_core.workspace import Workspace
@@ -180,10 +182,17 @@ class SGD(Descent):
     def _batches(self, space: Workspace, size: int) -> Iterator[tuple[Matrix, Vector]]:
         """Deal the rows into batches once, then take those in a fresh order on every pass."""
         random, count = np.random.default_rng(self.seed), space.problem.summary.count
-        features, target = space.dealt_rows(random.permutation(count))
+        table = space.dealt_rows(random.permutation(count))
+
+        @cache
+        def batch(start: int) -> tuple[Matrix, Vector]:
+            rows = table[start : start + size]
+            if size > 4 * rows.shape[1]:  # its triangular factor has the same gradient, in few rows
+                rows = triangular(rows)
+            return rows[:, :-1], rows[:, -1]
+
         while True:
-            for start in random.permutation(np.arange(0, count, size)):
-                yield features[start : start + size], target[start : start + size]
+            yield from map(batch, random.permutation(np.arange(0, count, size)))
 
     def _arrived(self, space: Workspace, positions: Matrix, excess: Matrix) -> Mask:
         freedom = max(space.problem.summary.count - len(space.free), 1)

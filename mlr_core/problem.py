@@ -1,16 +1,15 @@
 """A least-squares problem, and everything about it that solvers and statistics share."""
 
 import math
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable
 from dataclasses import replace
-from fractions import Fraction
 from functools import cached_property
 from typing import Protocol, TypeVar, cast
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from mlr_core.basis import TOO_LARGE, Basis, rounded
+from mlr_core.basis import TOO_LARGE, Basis
 from mlr_core.dependence import find_dependencies
 from mlr_core.factor import INFLATION_LIMIT, Factor, cholesky, householder, reveal_rank
 from mlr_core.inputs import FitError, Mask, Matrix, Vector, as_rows, counted_rows, rounding_of
@@ -20,7 +19,7 @@ from mlr_core.summary import Moments, Summary
 
 T = TypeVar("T")
 
-SMALL_TABLE_CELLS = 50_000  # refining so few takes under a millisecond, so it is always done
+SMALL_TABLE_CELLS = 20_000  # refining so few costs next to nothing, so it is always done
 NOISE_FLOOR = 1e-12  # of a column's spread: covers numbers saved with 15 digits
 CANCELLATION_LIMIT = 1e-5  # a difference this small beside its terms has lost five digits
 
@@ -150,7 +149,9 @@ class Problem:
         small = self.summary.count * len(self.moments.scale) <= SMALL_TABLE_CELLS
         if self._given is not None and (small or factor.inflation > INFLATION_LIMIT):
             refined = self._refined if factor is self.factor else self._refine(factor)
-            return Solution(rounded(refined.parameters), self._exactly_raw(refined.parameters))
+            return Solution(
+                refined.parameters, self.estimates(refined.parameters, refined.remainder)
+            )
         parameters = self.moments.unstandardise(factor.slopes)
         return Solution(parameters, self.estimates(parameters))
 
@@ -211,13 +212,13 @@ class Problem:
             return parameters
         return self._folded(parameters @ self.basis.conversion.T, parameters)
 
-    def estimates(self, parameters: Vector) -> Vector:
-        """`to_raw` for one vector, in exact arithmetic."""
+    def estimates(self, parameters: Vector, *corrections: Vector) -> Vector:
+        """`to_raw` in exact arithmetic, for one vector plus any digits beyond its own."""
         if not np.isfinite(parameters).all():
             raise FitError(TOO_LARGE)
         if self.basis is None:
             return parameters
-        return self._exactly_raw([Fraction(value) for value in parameters.tolist()])
+        return self._folded(self.basis.to_raw(parameters, *corrections), parameters)
 
     @cached_property
     def dependencies(self) -> dict[int, Vector]:
@@ -234,11 +235,6 @@ class Problem:
 
     def _refine(self, factor: Factor) -> Refined:
         return refine(*self.rows, self.summary, self.moments.scale, factor, self.fit_intercept)
-
-    def _exactly_raw(self, parameters: Sequence[Fraction]) -> Vector:
-        if self.basis is None:
-            return rounded(parameters)
-        return self._folded(self.basis.to_raw(parameters), rounded(parameters))
 
     def _folded(self, raw: Vector, parameters: Vector) -> Vector:
         """Pass what multiplying out put on a dependent term to the terms that it depends on."""

@@ -4,7 +4,6 @@ A number is held as a pair of floats, high and low. Matrix products are made exa
 sides into slices so short that their products and sums fit in a float, so BLAS does the work.
 """
 
-from fractions import Fraction
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
@@ -19,12 +18,13 @@ Pair: TypeAlias = tuple[Vector, Vector]
 # A product of two slices, summed over a block, needs 26 + 14 + 12 bits, and a float has 53.
 MATRIX_BITS = 26
 VECTOR_BITS = 14
-BLOCK_ROWS = 2**12
+BLOCK_ROWS = 4000
 PASSES = 4
 
 
 class Refined(NamedTuple):
-    parameters: list[Fraction]
+    parameters: Vector
+    remainder: Vector  # what rounding the parameters to floats left out
     unexplained: float  # the mean squared residual of the standardised target
 
 
@@ -48,6 +48,7 @@ def refine(
     intercept = means[-1] - mean @ slopes
     high = np.concatenate([[-intercept], -slopes, [1]])
     low = np.zeros_like(high)
+    contraction = 300 * EPSILON * factor.inflation**0.5  # the most that a pass leaves of the error
     for _ in range(PASSES):
         products, mean_square = _residual_products(X, y, exact_weights, origin, unit, (high, low))
         level = products[0] if centred else 0.0
@@ -55,26 +56,31 @@ def refine(
         slopes = whitener @ whitened
         step = np.concatenate([[level - mean @ slopes], slopes, [0]])
         high, low = _two_sum(high, low - step)
-        if np.abs(step).max() * EPSILON * factor.inflation < 1e-21 * np.abs(high).max():
+        if np.abs(step).max() * contraction < 1e-19 * np.abs(high).max():
             break
 
-    ratios = [Fraction(unit[-1]) / Fraction(each) for each in (1.0, *unit[:-1].tolist())]
-    parameters = [
-        -(Fraction(a) + Fraction(b)) * ratio
-        for a, b, ratio in zip(high.tolist(), low.tolist(), ratios, strict=False)
-    ]
-    parameters[0] += Fraction(origin[-1])
-    parameters[0] -= sum(parameters[j + 1] * Fraction(origin[j]) for j in origin[:-1].nonzero()[0])
+    # Move the intercept from the origin back to zero, which may cancel most of its digits.
+    zero = np.append(1, -origin / unit)[:, None]
+    reach = 2 * power_of_two(np.abs(zero))
+    coarse = _to_grid(zero / reach, 2.0**-MATRIX_BITS)
+    high[:1], low[:1] = _product(
+        (high * reach.T[0], low * reach.T[0]), coarse, zero / reach - coarse
+    )
+    with np.errstate(over="ignore", invalid="ignore"):
+        high, low = 0 - np.array([high, low])[:, :-1] * unit[-1] / np.append(1, unit[:-1])
     remaining = max(mean_square - level**2 - whitened @ whitened, 0)
-    return Refined(parameters, float(remaining / scale[-1] / scale[-1]))
+    return Refined(high, low, float(remaining / scale[-1] / scale[-1]))
 
 
 def _exact_frame(X: Matrix, y: Vector, centred: bool) -> Pair:
     """An origin and unit that bring each column of `[X y]` within ±1 without any rounding."""
-    least, most = np.append(X.min(axis=0), y.min()), np.append(X.max(axis=0), y.max())
+    least, most = np.full((2, X.shape[1] + 1), [[np.inf], [-np.inf]])
+    for _, block in shifted_blocks(X, y, np.zeros_like(least), BLOCK_ROWS):
+        least = np.minimum(least, block[1:].min(axis=1))
+        most = np.maximum(most, block[1:].max(axis=1))
     # Subtraction is exact between numbers within a factor of two (Sterbenz's lemma).
-    narrow = most / 2 - least / 2 <= np.minimum(np.abs(least), np.abs(most)) / 2
-    origin = np.where(narrow & (np.sign(least) == np.sign(most)) & centred, least, 0)
+    narrow = (most / 2 <= least) | (least / 2 >= most)
+    origin = least * (narrow & centred)
     return origin, 2 * power_of_two(np.maximum(most - origin, origin - least))
 
 

@@ -120,12 +120,12 @@ class Workspace:
         """The largest squared length of a working row: the curvature that one row can have."""
         return max(float(np.square(block[:-1]).sum(axis=0).max()) for _, block in self._blocks())
 
-    def dealt_rows(self, places: Indices) -> tuple[Matrix, Vector]:
+    def dealt_rows(self, places: Indices) -> Matrix:
         """The working features and target, with each row moved to its entry of `places`."""
         table = np.empty((len(places), len(self.free) + 1))
         for rows, block in self._blocks():
             table[places[rows]] = np.ascontiguousarray(block.T)
-        return table[:, :-1], table[:, -1]
+        return table
 
     def _blocks(self) -> Iterator[tuple[slice, Matrix]]:
         """Transposed blocks of working features and target, scaled so that rows weigh the same."""
