@@ -48,7 +48,7 @@ def read_column(name: str, cells: Any, kind: Kind | None, markers: Collection[st
     if likely is Kind.DATE:
         dates = read_dates(cells)
         column = _with_gaps(Column(name, cells, dates), dates.unread, gaps)
-        if kind or _strays_are_few(column, dates.day_first[~dates.unread]):
+        if kind or _strays_are_few(column, dates.day_first, dates.unread):
             return column
     if likely is not Kind.NUMBER:
         return Column(name, cells)
@@ -60,7 +60,7 @@ def read_column(name: str, cells: Any, kind: Kind | None, markers: Collection[st
     if are_codes(cells, numbers.values):
         remark = "has leading zeros, so it is read as labels. Set its type to use the numbers."
         return Column(name, cells, remark=remark)
-    if _strays_are_few(column, numbers.values[~unread] if unread.any() else numbers.values):
+    if _strays_are_few(column, numbers.values, unread):
         return column
     return Column(name, cells, remark=_why_not_numbers(column, numbers))
 
@@ -101,19 +101,19 @@ def _with_gaps(column: Column, unread: Any, gaps: Any) -> Column:
     return column
 
 
-def _strays_are_few(column: Column, read: Any) -> bool:
-    strays = len(column.strays)
+def _strays_are_few(column: Column, values: Any, unread: Any) -> bool:
+    strays, read = len(column.strays), len(unread) - int(np.count_nonzero(unread))
     if not strays:
-        return bool(read.size or not column.gap_words)
-    if strays >= read.size:
+        return bool(read or not column.gap_words)
+    if strays >= read:
         return False
     words = pc.unique(column.cells.take(column.strays))
-    varied = len(np.unique(read[:10_000])) > 2 * FEW
+    varied = len(np.unique(values[~unread][:10_000])) > 2 * FEW
     if varied:
-        return strays <= STRAY_SHARE * (strays + read.size) or len(words) <= FEW
+        return strays <= STRAY_SHARE * (strays + read) or len(words) <= FEW
     # Among a few distinct numbers, a recurring "3+" is one more level of a scale.
     is_level = strays > len(words) and pc.any(pc.match_substring_regex(words, r"\d")).as_py()
-    return not is_level and strays <= max(2, STRAY_SHARE * (strays + read.size))
+    return not is_level and strays <= max(2, STRAY_SHARE * (strays + read))
 
 
 def _why_not_numbers(column: Column, numbers: Numbers) -> str:

@@ -14,7 +14,7 @@ from mlr_app.reading.spelling import DATE
 Moments = NDArray[np.datetime64]
 PLAIN_FORMATS = [
     *("%Y %m %d", "%d %b %Y", "%b %d %Y", "%d %b %y", "%b %d %y"),
-    *("%Y %m", "%b %Y", "%m %Y"),
+    *("%Y %m", "%b %Y", "%m %Y", "%Y%m%d"),
 ]
 DAY_FIRST, MONTH_FIRST = ["%d %m %Y", "%d %m %y"], ["%m %d %Y", "%m %d %y"]
 TIME_FORMATS = [

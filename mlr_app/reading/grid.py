@@ -3,7 +3,7 @@
 import csv
 import io
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from itertools import islice
 from typing import Any
@@ -130,7 +130,7 @@ def _parse(body: pa.Buffer, delimiter: str, width: int, on_irregular: Any = None
         pyarrow.csv.ReadOptions(
             column_names=names,
             use_threads=not careful,
-            block_size=max(width << 13, 1 << (23 if careful else 20)),
+            block_size=max(min(width << 13, 1 << 24), 1 << (23 if careful else 20)),
         ),
         pyarrow.csv.ParseOptions(
             delimiter=delimiter,
@@ -169,30 +169,36 @@ def _split_irregular(body: bytes, delimiter: str, layout: Layout) -> Grid:
     last_lines = layout.first_line - 1 + np.cumsum(spans)
     lines = last_lines - spans + 1
     if spans.max() > 1:
-        _check_quotes(body, delimiter, layout.first_line, lines[spans > 1], last_lines[spans > 1])
+        _check_long_rows(
+            body, delimiter, layout.first_line, lines[spans > 1], last_lines[spans > 1]
+        )
     misshapen = tuple(
-        Record(int(lines[row]), int(last_lines[row]), next(_records(text, delimiter), []))
+        Record(int(lines[row]), int(last_lines[row]), _fields(text, delimiter))
         for row, text in irregular.items()
     )
     return Grid(cells, lines[regular], last_lines[regular], misshapen=misshapen)
 
 
-def _records(text: str, delimiter: str, strict: bool = False) -> Iterator[list[str]]:
-    return csv.reader(io.StringIO(text), delimiter=delimiter, strict=strict)
-
-
-def _check_quotes(
+def _check_long_rows(
     body: bytes, delimiter: str, first_line: int, lines: Positions, last_lines: Positions
 ) -> None:
-    """A stray quotation mark would swallow the rows after it into one cell."""
     ends = np.flatnonzero(np.frombuffer(body, np.uint8) == ord("\n")) + 1
     starts = np.r_[0, ends, len(body), len(body)]
     for longest in np.argsort(lines - last_lines, kind="stable")[:1000]:
         line, last_line = lines[longest], last_lines[longest]
-        text = body[starts[line - first_line] : starts[last_line - first_line + 1]].decode()
-        try:
-            next(_records(re.sub(r'" +', '"', text), delimiter, strict=True))
-        except csv.Error:
-            raise InputError(
-                f"A quotation mark on line {line} is never closed. Close it or remove it."
-            ) from None
+        text = body[starts[line - first_line] : starts[last_line - first_line + 1]]
+        check_quotes(text, delimiter, line)
+
+
+def check_quotes(row: bytes, delimiter: str, line: int) -> None:
+    """A stray quotation mark would swallow the rows after it into one cell."""
+    try:
+        _fields(re.sub('" +', '"', row.decode()), delimiter, strict=True)
+    except csv.Error:
+        raise InputError(
+            f"A quotation mark on line {line} is never closed. Close it or remove it."
+        ) from None
+
+
+def _fields(row: str, delimiter: str, strict: bool = False) -> list[str]:
+    return next(csv.reader(io.StringIO(row, ""), delimiter=delimiter, strict=strict), [])

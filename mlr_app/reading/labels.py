@@ -17,8 +17,11 @@ GROUPS_LISTED = 50
 
 def read_labels(cells: Any, gaps: Collection[str], merge: bool) -> tuple[pd.Categorical, Groups]:
     """Return the labels, and the groups of them that differ only in case or spacing."""
-    encoded = cells.dictionary_encode().combine_chunks()
-    written, rows = encoded.dictionary, encoded.indices.to_numpy()
+    if len(pc.unique(cells[: 2 * COMPARED_LABELS])) > COMPARED_LABELS:
+        written, rows = cells.combine_chunks(), np.arange(len(cells))  # too few repeats to gain
+    else:
+        encoded = cells.dictionary_encode().combine_chunks()
+        written, rows = encoded.dictionary, encoded.indices.to_numpy()
     labels = pc.utf8_trim_whitespace(written)
     if not pc.all(pc.string_is_ascii(labels), min_count=0).as_py():
         labels = pc.replace_substring(pc.utf8_normalize(labels, "NFC"), "\xa0", " ")

@@ -10,11 +10,12 @@ from mlr_app import limits
 from mlr_app.errors import InputError
 from mlr_app.reading.names import fold
 from mlr_app.reading.receipt import Note, count
-from mlr_app.reading.separators import Record, usual_width
+from mlr_app.reading.separators import Record, is_comment, usual_width
 from mlr_app.reading.spelling import VALUES, Look
 
 YEARS = range(1800, 2101)
 ROWS_JUDGED = 20
+SHEET_COLUMNS = 16_384
 
 
 class Rows:
@@ -22,12 +23,14 @@ class Rows:
 
     def __init__(self, records: list[Record]) -> None:
         self.width = usual_width(records)
-        if self.width > limits.COLUMNS + 1:  # a trailing separator adds a field
-            raise too_many_columns(self.width)
         regular = [record for record in records if len(record.cells) == self.width]
+        # Empty columns do not count: spreadsheets may save thousands of them.
+        if len(regular[-1].filled) > limits.COLUMNS or self.width > SHEET_COLUMNS:
+            raise too_many_columns(self.width)
         valued = [record for record in regular[-3 * ROWS_JUDGED :] if self._has_value(record)]
         self.sample = (valued[len(valued) // 3 :] or regular)[-ROWS_JUDGED:]
-        self.first_column = min(record.filled[0] for record in self.sample)
+        in_use = {position for record in self.sample for position in record.filled}
+        self.first_column, self.is_single = min(in_use), len(in_use) == 1
         self.values: dict[int, Look] = {}
         for position, looks in enumerate(zip(*(r.looks for r in self.sample), strict=True)):
             seen = Counter(look for look in reversed(looks) if look not in (Look.BLANK, Look.GAP))
@@ -81,14 +84,19 @@ class Rows:
         fitting, foreign = self.tally(record)
         if not fitting and len(record.cells) == self.width - 1 and len(record.filled) > 1:
             return True
-        spreads = self.width == 1 or record.filled[-1] > self.first_column
+        spreads = self.is_single or record.filled[-1] > self.first_column
         return spreads and foreign > fitting
 
     def is_numbered_header(self, record: Record) -> bool:
         """Whether a record's numbers are names (years, or a steady series) unlike those below."""
         places = [p for p in record.filled if record.looks[p] is Look.NUMBER]
         below = [row for row in self.sample if row.line > record.line]
-        if not places or not below or len(record.cells) < self.width - 1:
+        if (
+            not places
+            or not below
+            or places[-1] >= self.width
+            or len(record.cells) < self.width - 1
+        ):
             return False
         numbers = _whole_numbers(record, places)
         if len(numbers) < len(places):
@@ -100,7 +108,9 @@ class Rows:
         if all(number in YEARS for number in numbers):
             in_order = all(step > 0 for step in steps) or all(step < 0 for step in steps)
             unlike = sum(number in YEARS for number in lower) < cells_below / 2
-            return in_order and (has_names or (len(numbers) > 1 and (unlike or steps == {1})))
+            if len(numbers) == 1:
+                return has_names or not any(_is_near(row, places[0], numbers[0]) for row in below)
+            return in_order and (has_names or unlike or (steps == {1} and len(numbers) > 2))
         if len(steps) != 1 or steps == {0} or len(numbers) < 3:
             return False
         return has_names or ((numbers[0] == 0 or len(numbers) > 4) and len(lower) < cells_below / 2)
@@ -118,6 +128,11 @@ class Layout:
 def _whole_numbers(record: Record, places: list[int]) -> list[int]:
     cells = (record.cells[place].strip() for place in places if place < len(record.cells))
     return [int(cell) for cell in cells if re.fullmatch(r"\d{1,9}", cell)]
+
+
+def _is_near(record: Record, place: int, number: int) -> bool:
+    digits = re.search(r"\d{1,9}", re.sub(r"[, ](?=\d{3})", "", record.cells[place]))
+    return bool(digits and number / 4 < int(digits[0]) < number * 4)
 
 
 def too_many_columns(columns: int) -> InputError:
@@ -153,6 +168,8 @@ def find_layout(
             break
         first_line = record.last_line + 1
     names, notes = _align(header, [r for r in below if r.line >= first_line] or below, rows.width)
+    if header_line is None and not expected and not rows.is_wordy(header) and rows.values:
+        notes.append(Note(None, f"The numbers on line {header.line} are read as column names."))
     return Layout(header, names, rows, first_line, notes)
 
 
@@ -190,18 +207,20 @@ def _guess_header(records: list[Record], rows: Rows, scoring: bool) -> Record | 
     for record in records[start:]:
         if rows.is_data(record) or rows.is_numbered_header(record):
             covered = any(len(other.filled) >= len(record.filled) - 1 for other in candidates)
-            if not covered and rows.is_numbered_header(record):
+            if not covered and not scoring and rows.is_numbered_header(record):
                 return record
             break
-        if rows.is_wordy(record):
+        words = len(record.cells) - (record.cells[0] == "#" and len(record.cells) > rows.width)
+        if rows.is_wordy(record) and (words == rows.width or not is_comment(record.cells[0])):
             candidates.append(record)
 
-    def merit(record: Record) -> tuple[int, bool]:
+    def merit(record: Record) -> tuple[int, bool, bool]:
         # The first column often has no name; group headings and units repeat or leave gaps.
         names = {record.cells[p].strip() for p in record.filled if p < rows.width}
         named_first = record.filled[0] <= rows.first_column and len(record.cells) >= rows.width
-        is_prose = record.cells[0].startswith("#") or record.cells[-1].startswith(" ")
-        return len(names) - named_first, not is_prose
+        is_prose = is_comment(record.cells[0]) or record.cells[-1].startswith(" ")
+        numbers = rows.tally(record)[0] if record is not candidates[0] else 0
+        return len(names) - named_first - numbers, record.filled[-1] < rows.width, not is_prose
 
     best = max(candidates, key=merit, default=None)
     return best if best and 2 * len(best.filled) >= len(rows.values) else None
@@ -226,5 +245,5 @@ def _align(header: Record, below: list[Record], width: int) -> tuple[list[str], 
     raise InputError(
         f"The header on line {header.line} has {count(len(names), 'name')}, but the rows have "
         f"{count(width, 'field')}. Give each column one name, and put quotation marks around "
-        "any name or number that contains the separator."
+        "any name or number that contains the separator, or set the header line."
     )

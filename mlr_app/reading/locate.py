@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from mlr_app import limits
 from mlr_app.errors import InputError
 from mlr_app.reading import workbook
-from mlr_app.reading.grid import BLANK, Grid, split
+from mlr_app.reading.grid import BLANK, Grid, check_quotes, split
 from mlr_app.reading.layout import Layout, find_layout, too_many_columns
 from mlr_app.reading.names import unique_names
 from mlr_app.reading.options import Kind, ReadOptions
@@ -16,6 +16,7 @@ from mlr_app.reading.separators import (
     delimited,
     head_records,
     top_lines,
+    unwrapped,
 )
 from mlr_app.reading.text import to_utf8
 from mlr_app.reading.tidy import filled_rows, is_empty, tidy
@@ -44,6 +45,7 @@ def locate(data: bytes, expected: dict[str, Kind], options: ReadOptions) -> Loca
         used, delimiter = replace(options, sheet=sheet, encoding=None, separator=None), ","
     else:
         text, encoding = to_utf8(data, options.encoding)
+        text = text if expected else unwrapped(text)
         separator = (
             options.separator or declared_separator(text) or choose_separator(text, expected)
         )
@@ -58,7 +60,11 @@ def locate(data: bytes, expected: dict[str, Kind], options: ReadOptions) -> Loca
     if declared_separator(text) and not options.header_line:
         records = records[1:]
     if not records:
-        raise InputError("The file is empty. Choose one with rows of data.")
+        source = f"sheet {quote(sheet)}" if sheets else "file"
+        raise InputError(f"The {source} is empty. Choose one with rows of data.")
+    if records[0].last_line > records[0].line:
+        lines = top_lines(text, records[0].line).splitlines(keepends=True)
+        check_quotes(b"".join(lines[records[0].line - 1 :]), delimiter, records[0].line)
     layout = find_layout(records, options.header_line, expected)
     grid = tidy(split(text, delimiter, layout), layout, scoring=bool(expected))
     grid = replace(grid, skipped=(*_lines_above(text, layout), *grid.skipped))

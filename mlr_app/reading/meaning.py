@@ -8,6 +8,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from mlr_app.reading.codes import find_codes
 from mlr_app.reading.columns import Column
 from mlr_app.reading.dates import Dates
 from mlr_app.reading.grid import Positions
@@ -16,9 +17,6 @@ from mlr_app.reading.numbers import Numbers, read_numbers
 from mlr_app.reading.options import ReadOptions
 from mlr_app.reading.receipt import Answer, Note, Question, count, name_lines, quote, quote_some
 from mlr_app.reading.spelling import SPREADSHEET_ERRORS
-
-NINES = [float("9" * digits + tail) for digits in range(2, 10) for tail in ("", ".9", ".99")]
-MISSING_CODES = {-200.0, -9.0, -888.0, -8888.0, -32768.0, *NINES, *(-code for code in NINES)}
 
 
 @dataclass
@@ -168,43 +166,34 @@ class Meaning:
 
     def _ask_about_codes(self) -> None:
         real = self._as_numbers(self.options.not_missing)
-        extremes = [
-            (column, column.reading.values, code)
+        found = [
+            (column, code)
             for column in self.columns
             if isinstance(column.reading, Numbers)
-            for code in {
-                np.fmin.reduce(column.reading.values),
-                np.fmax.reduce(column.reading.values),
-            }
-            if code in MISSING_CODES and code not in real
+            for code in find_codes(column.reading.values)
+            if code.value not in real
         ]
-        suspects = {code for _, values, code in extremes if _is_far_and_recurs(values, code)}
-        for column, values, code in extremes:
-            # A negative code that one column gives away is suspect wherever it is the minimum.
-            if code in suspects and (code < -9 or _is_far_and_recurs(values, code)):
-                rows, marker = np.flatnonzero(values == code), f"{code:.12g}"
+        # A code that one column gives away is suspect in others too, on less evidence.
+        known = {code.value for _, code in found if code.is_far and len(code.rows) > 1}
+        for column, code in found:
+            marker = f"{code.value:.12g}"
+            if code.value in known and (code.is_far or code.value < -9):
                 missing = replace(self.options, missing=(*self.options.missing, marker))
                 kept = replace(self.options, not_missing=(*self.options.not_missing, marker))
                 self._ask(
                     column,
-                    rows[0],
+                    code.rows[0],
                     f"could be a real value or a code for a missing one: {marker} lies far from "
-                    f"the column's other values, in {count(len(rows), 'row')}",
+                    f"the column's other values, in {count(len(code.rows), 'row')}",
                     {f"{marker} means missing": missing, f"{marker} is a real value": kept},
+                )
+            elif code.is_far:
+                place = name_lines(self.lines[code.rows])
+                self._note(
+                    column, f"has {marker} on {place}. If it means missing, set it as a marker."
                 )
 
 
 def _spell(moment: np.datetime64) -> str:
     day = pd.Timestamp(moment)
     return f"{day.day} {day.month_name()} {day.year}"
-
-
-def _is_far_and_recurs(values: Any, code: float) -> bool:
-    others = values[(values != code) & ~np.isnan(values)]
-    if np.count_nonzero(values == code) < 2 or others.size < 3:
-        return False
-    low, high = float(others.min()), float(others.max())
-    if code < -9:
-        return low < high and (low >= 0 or low - code > high - low)
-    # 99 and 999 are also prices and ages, so they have to stand out more.
-    return low < high and max(code - high, low - code) > (5 if code > 0 else 2) * (high - low)

@@ -9,22 +9,12 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from mlr_app.reading.grid import Positions, where
-from mlr_app.reading.spelling import NUMBER
+from mlr_app.reading.spelling import NUMBER, STYLES
 
 SAMPLE = 200
 COMMON_GAPS = pa.array(["", "NA", "?", "#N/A", "N/A", "null", "NULL"])
 BARE = r"^[-+]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?$"
 EITHER_MARK = r"^[-+]?[1-9][0-9]{0,2}[.,][0-9]{3}$"  # 1.200 is 1.2, or twelve hundred
-
-
-def _written_with(decimal: str, thousands: str) -> str:
-    # Groups of two before the last three are the Indian style: 12,34,567.
-    grouped = rf"[1-9][0-9]{{0,2}}(?:[{thousands} '’][0-9]{{2,3}})*[{thousands} '’][0-9]{{3}}"
-    whole = rf"(?:[0-9]+|{grouped})"
-    return rf"^[-+]?(?:{whole}(?:[{decimal}][0-9]*)?|[{decimal}][0-9]+)(?:[eE][-+]?[0-9]+)?$"
-
-
-STYLES = {".": _written_with(".", ","), ",": _written_with(",", ".")}
 
 
 def _nowhere() -> Positions:

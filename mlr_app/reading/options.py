@@ -1,5 +1,6 @@
 """What a user can tell the reader."""
 
+import re
 from dataclasses import dataclass
 from enum import StrEnum
 
@@ -28,6 +29,8 @@ class ReadOptions:
     merge_labels: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
+        if re.search("[\ud800-\udfff]", "".join((*self.missing, *self.not_missing))):
+            raise InputError("A missing-value marker is not valid text. Type it again.")
         if self.encoding:
             try:
                 "a".encode(self.encoding)

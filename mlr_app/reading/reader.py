@@ -17,7 +17,7 @@ from mlr_app.reading.grid import BLANK, Grid
 from mlr_app.reading.locate import locate
 from mlr_app.reading.meaning import Meaning
 from mlr_app.reading.options import Kind, ReadOptions
-from mlr_app.reading.receipt import Note, Receipt, Skipped, count, name_some, quote
+from mlr_app.reading.receipt import Note, Receipt, Skipped, count, name_lines, name_some, quote
 from mlr_app.reading.separators import (
     SEPARATORS,
 )
@@ -69,11 +69,13 @@ def _read(data: bytes, expected: dict[str, Kind], options: ReadOptions) -> Table
         columns = _read_columns(grid, located.names, kinds, options)
     if grid.misshapen:
         # Their cells may be in the wrong columns, so they are echoed but not read.
+        lines = name_lines(sorted(record.line for record in grid.misshapen))
+        notes.append(Note(None, f"Left blank for having too few or too many fields: {lines}."))
         columns = _read_columns(_blank_misshapen(grid), located.names, kinds, options)
 
     meaning = Meaning(columns, grid.lines, options, located.used.separator or ",")
     values = meaning.values(merged, labels_keep_words=bool(expected))
-    frame = pd.DataFrame(values, index=pd.Index(grid.lines, name="line"), copy=False)
+    frame = pd.DataFrame(values, index=pd.Index(grid.lines, name="line", copy=False), copy=False)
     used = replace(located.used, decimal=meaning.decimal, day_first=meaning.day_first)
     skipped = tuple(sorted(grid.skipped, key=lambda run: run.first_line))
     receipt = Receipt(

@@ -12,6 +12,7 @@ from itertools import islice
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from mlr_app.errors import InputError
 from mlr_app.reading.names import fold
 from mlr_app.reading.spelling import VALUES, Look, look
 
@@ -27,6 +28,8 @@ SEPARATORS = {
 GAPS = {" ": r"[ \t]+", "  ": r"[ \t]{2,}|\t"}
 HEAD_RECORDS = 120
 HEAD_BYTES = 1 << 19
+LINE_BYTES = 1 << 22
+LINE_END = re.compile(rb"\r\n?|\n")
 CELLS_JUDGED = 40  # in each record, when comparing separators
 
 csv.field_size_limit(2**31 - 1)
@@ -50,10 +53,16 @@ class Record:
 def top_lines(text: bytes, lines: int = 0) -> bytes:
     """Whole lines from the top: enough to judge by, after the first `lines` of them."""
     end = 0
-    for line_end in islice(re.finditer(rb"\r\n?|\n", text), lines):
+    for line_end in islice(LINE_END.finditer(text), min(lines, len(text))):
         end = line_end.end()
-    following = re.compile(rb"[\r\n]").search(text, end + HEAD_BYTES)
+    following = LINE_END.search(text, end + HEAD_BYTES, end + LINE_BYTES)
+    if not following and len(text) > end + LINE_BYTES:
+        raise InputError("The file has a line of several megabytes. Put each row on its own line.")
     return text[: following.end()] if following else text
+
+
+def is_comment(text: str) -> bool:
+    return text == "#" or text.startswith(("# ", "##", "#\t"))
 
 
 def head_records(text: bytes, delimiter: str, from_line: int = 0) -> list[Record]:
@@ -63,6 +72,14 @@ def head_records(text: bytes, delimiter: str, from_line: int = 0) -> list[Record
     line = 1
     for cells in reader:
         if any(map(str.strip, cells)) and line >= from_line:
+            # Of the comments at the top, only the last may be the header.
+            if (
+                not from_line
+                and is_comment(cells[0])
+                and len(records) == 1
+                and is_comment(records[0].cells[0])
+            ):
+                records.clear()
             records.append(Record(line, reader.line_num, cells))
         if len(records) == HEAD_RECORDS:
             break
@@ -83,8 +100,18 @@ def declared_separator(text: bytes) -> str | None:
     return declared[1].decode() if declared else None
 
 
+def unwrapped(text: bytes) -> bytes:
+    """A spreadsheet that opened the rows as one column saves each in quotes. Undo that."""
+    lines = [line.decode() for line in top_lines(text).splitlines()[:HEAD_RECORDS] if line]
+    wrapped = (re.fullmatch(r'"(?=.*[,;\t])(?:[^"]|"")*"', line) for line in lines)
+    if len(lines) > 1 and all(wrapped) and look(lines[0][1:-1]) is Look.WORD:
+        return _replace(unix_lines(text), r'(?m)^"|"$', "").replace(b'""', b'"')
+    return text
+
+
 def choose_separator(text: bytes, expected: Collection[str]) -> str:
-    top = b"".join(top_lines(text).splitlines(keepends=True)[: 2 * HEAD_RECORDS])
+    lines = top_lines(text).splitlines(keepends=True)
+    top = b"".join([line for line in lines if not is_comment(line.decode())][: 2 * HEAD_RECORDS])
     present = [separator for separator in SEPARATORS if separator.encode() in top]
     # One that does not occur stands for a table of one column.
     absent = [separator for separator in ",;\t|" if separator not in present][:1]
@@ -105,7 +132,7 @@ def _score(records: list[Record], expected: Collection[str]) -> float:
     looks = [look(cell) for row in rows[-20:] for cell in row[:CELLS_JUDGED] if cell.strip()]
     values = sum(seen is not Look.WORD for seen in looks) / max(len(looks), 1)
     regular = len(rows) / len(records)
-    score = regular + values if width > 1 else 2 * regular * values - 0.1
+    score = regular + values if width > 1 else 2 * regular * values - 0.3
     if expected:
         names = {fold(name) for name in expected}
         headers = [record.cells for record in records[:20] if len(record.cells) >= width - 1]
@@ -119,7 +146,7 @@ def _score(records: list[Record], expected: Collection[str]) -> float:
 def delimited(text: bytes, separator: str) -> tuple[bytes, str]:
     """Rewrite the text, line for line, so that one character alone stands between fields."""
     if separator in GAPS:
-        text = _replace(unix_lines(text), r"(?m)^[ \t]+|[ \t]+$", "")
+        text = _replace(unix_lines(text).removesuffix(b"\n") + b"\n", r"(?m)^[ \t]+|[ \t]+$", "")
         if b'"' not in text:
             return _replace(text, GAPS[separator], "\t"), "\t"
         field = rf'(?m)("[^"\n]*"|[^ \t\n].*?)(?:{GAPS[separator]}|$)'

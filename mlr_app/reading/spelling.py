@@ -21,6 +21,16 @@ NUMBER = (
     r"(?P<close>\))?$"
 )
 
+
+def _written_with(decimal: str, thousands: str) -> str:
+    # Groups of two before the last three are the Indian style: 12,34,567.
+    grouped = rf"[1-9][0-9]{{0,2}}(?:[{thousands} '’][0-9]{{2,3}})*[{thousands} '’][0-9]{{3}}"
+    whole = rf"(?:[0-9]+|{grouped})"
+    return rf"^[-+]?(?:{whole}(?:[{decimal}][0-9]*)?|[{decimal}][0-9]+)(?:[eE][-+]?[0-9]+)?$"
+
+
+STYLES = {".": _written_with(".", ","), ",": _written_with(",", ".")}  # the digits, by decimal mark
+
 _MONTH = r"(?i:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-zA-Z]{0,6}\.?"
 _DAY = r"[0-9]{1,2}(?:st|nd|rd|th|\.)?"
 DATE = (
@@ -28,11 +38,12 @@ DATE = (
     r"[0-9]{4}[-/.年] ?[0-9]{1,2}[-/.月] ?[0-9]{1,2}日?"
     r"|[0-9]{1,2}[-/.] ?[0-9]{1,2}[-/.] ?(?:[0-9]{4}|[0-9]{2})"
     rf"|(?:{_DAY}[-/ ]?{_MONTH}|{_MONTH}[-/ ]{_DAY}),?[-/ ]?(?:[0-9]{{4}}|[0-9]{{2}})"
-    rf"|[0-9]{{4}}[-/][0-9]{{2}}|(?:{_MONTH}|[0-9]{{2}})[-/ ][0-9]{{4}})"
+    rf"|[0-9]{{8}}|[0-9]{{4}}[-/][0-9]{{2}}|(?:{_MONTH}|[0-9]{{2}})[-/ ][0-9]{{4}})"
     r"(?:(?:T|,? +)(?P<time>[0-9]{1,2}:[0-9]{2}(?::[0-9]{2}(?:\.[0-9]+)?)?"
     r" ?(?:[AaPp][Mm])? ?(?:Z|UTC|GMT|[-+][0-9]{2}:?[0-9]{2})?))?$"
 )
 _NUMBER, _DATE = re.compile(NUMBER), re.compile(DATE)
+_DIGITS = re.compile("|".join(STYLES.values()))
 
 
 class Look(Enum):
@@ -54,8 +65,9 @@ def look(cell: str) -> Look:
     cell = unicodedata.normalize("NFKC", cell).strip()
     if not cell:
         return Look.BLANK
-    if number := _NUMBER.match(cell):
+    if _DATE.match(cell) and not cell.isdigit():
+        return Look.DATE
+    number = _NUMBER.match(cell)
+    if number and _DIGITS.match(number["digits"]):
         return Look.QUANTITY if number["suffix"] else Look.NUMBER
-    if cell.lower() in MISSING_WORDS:
-        return Look.GAP
-    return Look.DATE if _DATE.match(cell) else Look.WORD
+    return Look.GAP if cell.lower() in MISSING_WORDS else Look.WORD

@@ -54,7 +54,10 @@ def _detect(data: bytes) -> str:
         return "utf-8"
     import chardet
 
-    encoding = chardet.detect(sample, prefer_superset=True, compat_names=False)["encoding"]
+    # What spreadsheets save today. A short header is too little to rule out the DOS code pages.
+    era = chardet.EncodingEra.MODERN_WEB | chardet.EncodingEra.LEGACY_MAC
+    found = chardet.detect(sample, encoding_era=era, prefer_superset=True, compat_names=False)
+    encoding = found["encoding"]
     if encoding is None:
         raise InputError(f"The file holds binary data, not a table. {SAVE_AS_TABLE}")
     return encoding

@@ -39,11 +39,11 @@ def find_totals(grid: Grid, columns: list[Column]) -> tuple[list[int], list[int]
 
     with np.errstate(all="ignore"):
         found = [row for row in ending if _summarises(numbers, row, plain, row in labelled)]
+        edges = np.r_[-1, np.flatnonzero(~plain)]
         by_label: dict[str, list[int]] = defaultdict(list)
         for row, label in labelled.items():
-            if row not in ending:
+            if row not in found:
                 by_label[label].append(row)
-        edges = np.r_[-1, np.flatnonzero(~plain)]
         for rows in by_label.values():
             if all(_closes_group(numbers, row, edges, plain) for row in rows):
                 found += rows
@@ -111,7 +111,7 @@ def _summarises(numbers: list[Any], row: int, plain: Any, says_total: bool) -> b
 def _closes_group(numbers: list[Any], row: int, edges: Any, plain: Any) -> bool:
     """Whether the row is the sum of the rows since the last total, or of all the rows."""
     start = edges[np.searchsorted(edges, row) - 1] + 1
-    if start == row - 1:
+    if start == row - 1 > 0:
         return all(cell == rest[0] for cell, rest in _pairs(numbers, row, slice(start, row)))
     pairs = _pairs(numbers, row, slice(start, row) if row else plain)
     return 2 * sum(_is_sum(cell, rest) for cell, rest in pairs) >= max(len(pairs), 1)

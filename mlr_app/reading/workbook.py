@@ -37,7 +37,7 @@ def read_sheet(data: bytes, wanted: str | None) -> tuple[bytes, str, tuple[str, 
         run = subprocess.run(command, input=data, capture_output=True, timeout=SECONDS_ALLOWED)
     except subprocess.TimeoutExpired:
         raise InputError("The workbook takes too long to open. Save the sheet as CSV.") from None
-    if run.returncode and re.search(rb"MemoryError|memory allocation", run.stderr):
+    if run.returncode and re.search(rb"MemoryError|memory allocation|Cell limit", run.stderr):
         raise InputError("The workbook is damaged, or too large to open. Save the sheet as CSV.")
     if run.returncode:
         raise InputError(DAMAGED)
