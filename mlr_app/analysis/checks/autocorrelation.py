@@ -1,0 +1,73 @@
+"""Where rows follow one another in time, does each error echo the one before?"""
+
+import re
+
+import numpy as np
+from scipy import special
+
+from mlr_app.analysis.checks.check import SIGNIFICANCE, Finding, Verdict
+from mlr_app.analysis.checks.trial import Trial
+from mlr_app.analysis.design import Design
+from mlr_app.analysis.result import Result
+from mlr_app.reading import Kind
+from mlr_core import Vector
+
+SMALLEST_CORRELATION = 0.3
+TIME_NAME = re.compile(
+    r"(^|[\W_])(date|datetime|time|timestamp|year|yr|quarter|month|week|day|hour|minute|period)"
+    r"s?($|[\W_])|^t$|日期|时间|年份|月份",
+    re.IGNORECASE,
+)
+SORTED_SHARE = 0.9  # of the steps between rows of the same date
+
+
+def autocorrelation(trial: Trial) -> Finding:
+    clock = _clock(trial.design)
+    if clock is None:
+        return Finding(Verdict.SKIPPED, "No date or time column puts the rows in order.")
+    residuals = weighted_residuals(trial.result)
+    total, steps = residuals @ residuals, np.diff(residuals)
+    correlation = float(residuals[1:] @ residuals[:-1] / total)
+    p_value = float(2 * special.ndtr(-abs(correlation) * np.sqrt(len(residuals))))
+
+    verdict, text = Verdict.FINE, f"In order of {clock}, one error says little about the next."
+    if p_value < SIGNIFICANCE and abs(correlation) >= SMALLEST_CORRELATION:
+        verdict = Verdict.PROBLEM
+        habit, errors = ("follow", "small") if correlation > 0 else ("reverse", "large")
+        text = (
+            f"In order of {clock}, each error tends to {habit} the one before (correlation "
+            f"{correlation:.2f}), so standard errors, robust or not, are likely too {errors}. "
+            "Add a trend or a season as a feature, or use a time-series model."
+        )
+    durbin_watson = float(steps @ steps / total)
+    return Finding(verdict, text, columns=(clock,), statistic=durbin_watson, p_value=p_value)
+
+
+def weighted_residuals(result: Result) -> Vector:
+    weights = result.design.training.weights
+    return result.residuals if weights is None else result.residuals * np.sqrt(weights)
+
+
+def _clock(design: Design) -> str | None:
+    """A column of dates or times that runs one way down the file."""
+    table = design.table
+    for name, kind in table.kinds.items():
+        words = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name)
+        if name == design.spec.target or not (kind is Kind.DATE or TIME_NAME.search(words)):
+            continue
+        column = table.frame[name].dropna()
+        column = column.cat.codes if kind is Kind.LABEL else column
+        runs_one_way = column.is_monotonic_increasing or column.is_monotonic_decreasing
+        if not runs_one_way or column.empty or column.iloc[0] == column.iloc[-1]:
+            continue
+        times = column.reindex(design.training.lines).to_numpy()
+        if not _sorted_by_target(design.training.y, tied=times[1:] == times[:-1]):
+            return name
+    return None
+
+
+def _sorted_by_target(y: Vector, tied: np.ndarray) -> bool:
+    """Whether it is mostly the target that orders the rows, as in a ranking for each year."""
+    steps = np.diff(y)[tied]
+    rises, falls = np.count_nonzero(steps > 0), np.count_nonzero(steps < 0)
+    return bool(tied.mean() > 0.5 and max(rises, falls) > SORTED_SHARE * (rises + falls))

@@ -1,0 +1,192 @@
+"""Is the shape right? Try the terms that the model lacks, and see whether one is missed."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from itertools import combinations
+
+import numpy as np
+from scipy import special
+
+from mlr_app import limits
+from mlr_app.analysis.checks.check import SIGNIFICANCE, Finding, Remedy, Verdict
+from mlr_app.analysis.checks.trial import Trial
+from mlr_app.analysis.encoding import Variable
+from mlr_app.analysis.result import FULL_LEVERAGE
+from mlr_core import Vector
+
+SMALLEST_GAIN = 0.05  # the share of the squared error that one more term would remove
+PAIRED_TERMS = 10  # only the strongest are tried in pairs
+WIDEST_INTERACTION = 12  # in terms
+TESTED_CANDIDATES = 5
+NEW_SHARE = 1e-9  # a column with less of its own than this is already in the model
+
+
+@dataclass(frozen=True, eq=False)
+class Candidate:
+    """A column that the model might be missing."""
+
+    values: Vector
+    symptom: str
+    columns: tuple[str, ...] = ()
+    remedy: Remedy | None = None
+
+
+@dataclass(frozen=True)
+class Missed:
+    candidate: Candidate
+    gain: float
+    f_statistic: float
+    p_value: float
+
+
+def curvature(trial: Trial) -> Finding:
+    found = _missed_terms(trial)
+    if not found:
+        return Finding(Verdict.FINE, "No missing curve or interaction stands out.")
+    worst = found[0]
+    close = [each.candidate.remedy for each in found if each.gain > worst.gain / 2]
+    remedies = _log_of_feature(trial, worst) + tuple(dict.fromkeys(filter(None, close)))[:2]
+    log = trial.log_remedy(_largest_gain)
+    # A logarithm changes what every coefficient means, so it leads only when it is the whole cure.
+    cures = log and trial.logged and not _missed_terms(trial.logged)
+    remedies = log + remedies if cures else remedies + log
+    text = (
+        f"{worst.candidate.symptom} That accounts for {worst.gain:.0%} of the squared error, "
+        "so some predictions are too high and others too low, in a pattern."
+    )
+    return Finding(
+        Verdict.PROBLEM,
+        text,
+        remedies,
+        worst.candidate.columns,
+        statistic=worst.f_statistic,
+        p_value=worst.p_value,
+    )
+
+
+def _largest_gain(trial: Trial) -> float:
+    return max((each.gain for each in _missed_terms(trial)), default=0.0)
+
+
+def _missed_terms(trial: Trial) -> list[Missed]:
+    """The candidates that clearly help, and by enough to matter. The most helpful is first."""
+    if not trial.sum_of_squares:
+        return []
+    candidates = [*_powers(trial), *_interactions(trial), *_overall(trial)]
+    columns = np.array([each.values for each in candidates]) * trial.roots
+    lengths = np.einsum("ij,ij->i", columns, columns)
+    own = lengths - np.sum((columns @ trial.span) ** 2, axis=1)
+    own[own <= NEW_SHARE * lengths] = np.inf
+    gains = (columns @ trial.residuals) ** 2 / own / trial.sum_of_squares
+
+    found = []
+    for index in np.argsort(-gains.round(9), kind="stable")[:TESTED_CANDIDATES]:
+        if gains[index] >= SMALLEST_GAIN:
+            f_statistic, p_value = _test_addition(trial, candidates[index].values)
+            if p_value * len(candidates) < SIGNIFICANCE:
+                found.append(Missed(candidates[index], float(gains[index]), f_statistic, p_value))
+    return found
+
+
+def _test_addition(trial: Trial, values: Vector) -> tuple[float, float]:
+    """F and p for one more column: the weaker of the classical test and the HC3 one.
+
+    Unequal variance or a single wild row would pass the first, and a few lucky rows the second.
+    """
+    direction = trial.unexplained(values)
+    direction /= np.linalg.norm(direction)
+    effect, spare = direction @ trial.residuals, trial.degrees_of_freedom - 1
+    residuals = trial.residuals - effect * direction
+    leverage = trial.leverage + direction**2
+    free = leverage < FULL_LEVERAGE
+    if (trial.free & ~free).any():  # the column only singles out a row
+        return 0.0, 1.0
+    robust = np.sum((direction * residuals)[free] ** 2 / (1 - leverage[free]) ** 2)
+    with np.errstate(divide="ignore"):
+        f_statistic = float(effect**2 / np.maximum(residuals @ residuals / spare, robust))
+    return f_statistic, float(special.fdtrc(1, spare, f_statistic))
+
+
+def _powers(trial: Trial) -> Iterator[Candidate]:
+    """The next two powers of each quantity, since a square alone would miss an S."""
+    spec = trial.design.spec
+    for variable in trial.design.encoding.variables:
+        if variable.level is not None:
+            continue
+        name, values = variable.feature.name, _values(trial, variable)
+        degree = spec.degree_of(name)
+        power = values**degree
+        for higher in range(degree + 1, min(degree + 2, limits.DEGREE) + 1):
+            power = power * values
+            label = {2: "the square", 3: "the cube"}.get(higher, f"power {higher}")
+            remedy = Remedy(f"Add {label} of {name}", spec.with_degree(name, higher))
+            yield Candidate(
+                power,
+                f"The residuals bend with {name}.",
+                (name,),
+                remedy if _has_room(trial, higher - degree) else None,
+            )
+
+
+def _interactions(trial: Trial) -> Iterator[Candidate]:
+    design, spec = trial.design, trial.design.spec
+    strengths = np.abs(trial.result.solution.parameters[1:]) * design.problem.moments.scale[:-1]
+    terms = [design.encoding.terms[index] for index in np.argsort(-strengths)]
+    strongest = [term.factors[0] for term in terms if len(term.factors) == 1][:PAIRED_TERMS]
+    strongest.sort(key=lambda variable: variable.level is not None)
+    present = {frozenset(pair) for pair in spec.interactions}
+    values = {variable: _values(trial, variable) for variable in strongest}
+    for first, second in combinations(strongest, 2):
+        pair = (first.feature.name, second.feature.name)
+        width = max(len(first.feature.levels) - 1, 1) * max(len(second.feature.levels) - 1, 1)
+        if pair[0] == pair[1] or frozenset(pair) in present:
+            continue
+        remedied = replace(spec, interactions=(*spec.interactions, pair))
+        remedy = Remedy(f"Add the interaction {pair[0]} × {pair[1]}", remedied)
+        yield Candidate(
+            values[first] * values[second],
+            f"How {spec.target} goes with {pair[0]} depends on {pair[1]}, which the model ignores.",
+            pair,
+            remedy if width <= WIDEST_INTERACTION and _has_room(trial, width) else None,
+        )
+
+
+def _overall(trial: Trial) -> Iterator[Candidate]:
+    """A missing intercept, and Ramsey's RESET: a bend that belongs to no one feature."""
+    spec = trial.design.spec
+    if not spec.intercept:
+        remedy = Remedy("Add an intercept", replace(spec, intercept=True))
+        yield Candidate(np.ones(len(trial.y)), "The data do not pass through zero.", (), remedy)
+    yield Candidate(_scaled(trial, trial.fitted) ** 2, "The residuals bend with the fitted value.")
+
+
+def _log_of_feature(trial: Trial, missed: Missed) -> tuple[Remedy, ...]:
+    """A feature's logarithm in its place, if that does as well as one more power would."""
+    spec, terms = trial.design.spec, trial.design.encoding.terms
+    if len(missed.candidate.columns) != 1:
+        return ()
+    (name,) = missed.candidate.columns
+    own = [index for index, term in enumerate(terms) if name in term.features]
+    if len(own) > 1 or not trial.can_log(name):
+        return ()
+    X = trial.X.copy()
+    X[:, own[0]] = np.log(trial.design.training.columns[name][trial.rows])
+    if trial.with_terms(X).sum_of_squares > (1 - missed.gain) * trial.sum_of_squares:
+        return ()
+    return (Remedy(f"Use the logarithm of {name}", replace(spec, logged=(*spec.logged, name))),)
+
+
+def _values(trial: Trial, variable: Variable) -> Vector:
+    values = variable.evaluate(trial.design.training.columns[variable.feature.name][trial.rows])
+    return values.astype(float) if variable.level is not None else _scaled(trial, values)
+
+
+def _scaled(trial: Trial, values: Vector) -> Vector:
+    """Centred as the model would centre it, and of a size whose powers cannot overflow."""
+    centred = values - values.mean() if trial.design.spec.intercept else values
+    return centred / (np.abs(centred).max() or 1.0)
+
+
+def _has_room(trial: Trial, more: int) -> bool:
+    rows, terms = trial.design.training.X.shape
+    return bool(terms + more <= min(limits.TERMS, limits.DESIGN_CELLS // rows, rows - 2))

@@ -1,0 +1,110 @@
+"""Are the errors about the same size everywhere?"""
+
+import math
+from dataclasses import dataclass, replace
+
+import numpy as np
+from scipy import special
+
+from mlr_app.analysis import phrases
+from mlr_app.analysis.checks.check import SIGNIFICANCE, Finding, Remedy, Verdict
+from mlr_app.analysis.checks.trial import Trial
+from mlr_app.analysis.encoding import Variable
+from mlr_app.analysis.result import FULL_LEVERAGE
+from mlr_core import Vector
+
+SMALLEST_RATIO = 1.5  # of the typical errors at the two ends
+LARGEST_QUOTED_RATIO = 100
+FEWEST_ROWS = 4  # at each end
+TESTED_DIRECTIONS = 5
+
+
+@dataclass(frozen=True)
+class Fan:
+    along: Variable | None  # None is the fitted value
+    ratio: float  # the typical error at the high end, over that at the low end
+    statistic: float
+    p_value: float
+
+    @property
+    def size(self) -> float:
+        return abs(math.log(self.ratio))
+
+
+def variance(trial: Trial) -> Finding:
+    fan = _widest_fan(trial)
+    if fan is None:
+        return Finding(Verdict.FINE, "The errors are of a similar size throughout.")
+    spec = trial.design.spec
+    remedies = trial.log_remedy(_size_of_fan)
+    verdict, effect = Verdict.PROBLEM, "Standard errors, p-values and intervals assume one size."
+    if trial.is_penalised:
+        effect = "One typical error does not describe every prediction."
+    elif spec.robust and not trial.result.withheld:
+        verdict = Verdict.HANDLED
+        effect = "Robust errors allow for that, but prediction intervals still assume one size."
+    elif trial.result.leverage.max() <= FULL_LEVERAGE:
+        remedies += (Remedy("Use robust errors", replace(spec, robust=True)),)
+    return Finding(
+        verdict,
+        f"{_describe(fan)} {effect}",
+        remedies,
+        (fan.along.feature.name,) if fan.along else (),
+        statistic=fan.statistic,
+        p_value=fan.p_value,
+    )
+
+
+def _size_of_fan(trial: Trial) -> float:
+    fan = _widest_fan(trial)
+    return fan.size if fan else 0.0
+
+
+def _widest_fan(trial: Trial) -> Fan | None:
+    """Koenker's Breusch-Pagan test along the fitted value and along each variable."""
+    terms = trial.design.encoding.terms
+    plain = [index for index, term in enumerate(terms) if len(term.factors) == 1]
+    variables = [None, *(terms[index].factors[0] for index in plain)]
+    directions = np.column_stack([trial.fitted, trial.X[:, plain]])[trial.free]
+    directions -= directions.mean(axis=0)
+    directions /= np.abs(directions).max(axis=0).clip(min=np.finfo(float).tiny)
+    squares = trial.standardised**2 - np.mean(trial.standardised**2)
+    scales = np.einsum("ij,ij->j", directions, directions) * np.mean(squares**2)
+    statistics = (squares @ directions) ** 2 / np.where(scales > 0, scales, np.inf)
+
+    for index in np.argsort(-statistics.round(6))[:TESTED_DIRECTIONS]:
+        p_value = float(special.chdtrc(1, statistics[index]))
+        ratio, p_of_ends = _compare_ends(trial.standardised, directions[:, index])
+        fan = Fan(variables[index], ratio, float(statistics[index]), p_value)
+        is_clear = max(p_value, p_of_ends) * len(variables) < SIGNIFICANCE
+        if is_clear and fan.size >= math.log(SMALLEST_RATIO):
+            return fan
+    return None
+
+
+def _compare_ends(residuals: Vector, centred: Vector) -> tuple[float, float]:
+    """The typical error in the top third over that in the bottom third, and p for their F test.
+
+    Breusch-Pagan alone is too easily convinced by a rare level or a few outlying values.
+    """
+    bottom, top = np.quantile(centred, [1 / 3, 2 / 3])
+    ends = (centred <= bottom, centred >= top) if bottom < top else (centred <= 0, centred > 0)
+    low, high = (np.abs(residuals[end]).clip(min=1e-12) for end in ends)
+    if min(len(low), len(high)) < FEWEST_ROWS:
+        return 1.0, 1.0
+    tail = special.fdtrc(len(high), len(low), np.mean(high**2) / np.mean(low**2))
+    return float(high.mean() / low.mean()), float(2 * min(tail, 1 - tail))
+
+
+def _describe(fan: Fan) -> str:
+    ratio = max(fan.ratio, 1 / fan.ratio)
+    times = phrases.number(ratio, 2) if ratio < 10 else f"{ratio:.0f}"
+    if ratio > LARGEST_QUOTED_RATIO:
+        times = f"over {LARGEST_QUOTED_RATIO}"
+    if fan.along is None or fan.along.level is None:
+        subject = fan.along.feature.name if fan.along else "the fitted value"
+        wide, narrow = ("high", "low") if fan.ratio > 1 else ("low", "high")
+    else:
+        subject, level = fan.along.feature.name, fan.along.feature.levels[fan.along.level]
+        wide, narrow = (level, "not") if fan.ratio > 1 else (f"not {level}", level)
+    return f"Errors are {times} times as large where {subject} is {wide} as where it is {narrow}."
