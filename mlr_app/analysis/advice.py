@@ -1,0 +1,163 @@
+"""Why a run diverged or stopped short, and changes that have been tried and do mend it."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from itertools import islice
+
+import numpy as np
+
+from mlr_app import limits
+from mlr_app.analysis import phrases
+from mlr_app.analysis.result import Result
+from mlr_core import SGD, Descent, Exact, Momentum, Penalised, Problem, Ridge, Solver, Status
+from mlr_core.advice import (
+    forecast,
+    is_affordable,
+    is_linear,
+    round_numbers,
+    survey,
+    zigzag_rate,
+)
+
+MOST_FIXES = 2
+NARROW_VALLEY = 100  # the steepest curvature over the flattest
+CLOSE = 1e-3  # a smaller share above the optimum's MSE does not show in its first digits
+
+
+@dataclass(frozen=True)
+class Fix:
+    label: str  # for a button
+    solver: Solver
+    remedy: str  # for the middle of a sentence
+
+
+@dataclass(frozen=True)
+class Advice:
+    text: str
+    fixes: tuple[Fix, ...]
+
+
+EXACT = Fix("Solve it exactly", Exact(), "use an exact solver")
+
+
+def advise(result: Result) -> Advice | None:
+    if result.is_finished:
+        return None
+    solver, problem = result.solver, result.design.problem
+    if isinstance(solver, Descent):
+        working = (fix for fix in _candidates(solver, result) if _works(fix.solver, result))
+        fixes = tuple(islice(working, MOST_FIXES)) or (EXACT,)
+        diagnosis = f"{_cause(solver, result)}: {_gap(result, problem)}."
+    else:
+        assert isinstance(solver, Penalised)
+        fixes = (Fix("Switch to ridge", Ridge(), "switch to ridge"),)
+        diagnosis = "The terms are too nearly dependent for this penalty to settle their shares."
+    return Advice(f"{diagnosis} To mend it, {', or '.join(fix.remedy for fix in fixes)}.", fixes)
+
+
+def expected_steps(descent: Descent, result: Result) -> float:
+    """How many steps this run needs. Infinite if it never arrives, or if that cannot be told."""
+    history = result.solution.history
+    if result.is_finished and history:
+        return len(history.loss) - 1
+    if not is_linear(descent):
+        return math.inf
+    return float(forecast(descent, result.design.problem, np.array([_rate(result)])).steps[0])
+
+
+def roughly(steps: float) -> str:
+    return f"about {phrases.count(int(float(f'{steps:.2g}')), 'step')}"
+
+
+def _cause(descent: Descent, result: Result) -> str:
+    problem, rate = result.design.problem, _rate(result)
+    named = f"learning rate {phrases.number(rate)}"
+    if result.solution.status is Status.DIVERGED:
+        limit = phrases.number(descent.rate_limit(problem))
+        verdict = f"above this data's limit of {limit}" if is_linear(descent) else "too high"
+        return f"The {named} is {verdict}, so the steps overshoot ever further and the run diverged"
+
+    steps, outlook = expected_steps(descent, result), survey(descent, problem)
+    stopped = f"The run stopped short after {phrases.count(descent.iterations, 'step')}"
+    if math.isfinite(steps):
+        stopped += f" (it needs {roughly(steps)})"
+    curvatures = descent.curvatures(problem)
+    no_rate_arrives = outlook is None or outlook.best_steps > descent.iterations
+    if no_rate_arrives and curvatures[-1] > NARROW_VALLEY * curvatures[0]:
+        culprits = "correlated" if descent.standardise else "unscaled"
+        return f"{stopped}, because {culprits} features make the loss a long, narrow valley"
+    if outlook is None:
+        return f"{stopped}, because its small batches or its {named} keep it from settling"
+    if rate < outlook.best_rate / 1.5:
+        return f"{stopped}, because the {named} is so small that it crawls"
+    if isinstance(descent, SGD) and rate > outlook.best_rate:
+        return f"{stopped}, because at {named} the noise of the batches keeps it jittering"
+    if rate > max(outlook.best_rate, zigzag_rate(descent, problem) if is_linear(descent) else 0):
+        return f"{stopped}, because at {named} it swings from side to side"
+    return f"{stopped}, because that is too few"
+
+
+def _gap(result: Result, problem: Problem) -> str:
+    reached = 2 * float(problem.loss(result.solution.parameters))
+    least = problem.residual_sum_of_squares / problem.total_weight
+    digits = 4 if reached > 1.01 * least else 6
+    optimum = phrases.number(least, digits)
+    if reached <= least * (1 + CLOSE):
+        return (
+            f"its MSE is within {CLOSE:.1%} of the optimum's {optimum}, "
+            "but the coefficients are still moving"
+        )
+    return f"its MSE is {phrases.number(reached, digits)}, against {optimum} at the optimum"
+
+
+def _candidates(descent: Descent, result: Result) -> Iterator[Fix]:
+    """Changes that may work, the smallest first."""
+    problem = result.design.problem
+    outlook = survey(descent, problem)
+    automatic = replace(descent, learning_rate=None)
+    if outlook is None:
+        yield Fix("Use the automatic rate", automatic, "use the automatic learning rate")
+    elif outlook.best_steps <= descent.iterations:
+        rate = phrases.number(outlook.best_rate)
+        best = replace(descent, learning_rate=outlook.best_rate)
+        yield Fix(f"Use {rate}", best, f"use learning rate {rate}")
+    if not descent.standardise:
+        standardised = replace(automatic, standardise=True)
+        remedy = "standardise the features, with the automatic learning rate"
+        yield Fix("Standardise features", standardised, remedy)
+    if isinstance(descent, SGD):
+        calm = SGD(iterations=descent.iterations, standardise=descent.standardise)
+        yield Fix("Use the automatic settings", calm, "use the automatic rate, batches and decay")
+
+    needed = expected_steps(descent, result) if is_linear(descent) else 5 * descent.iterations
+    stalled = result.solution.status is Status.NOT_CONVERGED
+    if stalled and (steps := _allowance(needed)):
+        longer = replace(descent, iterations=steps)
+        yield Fix(f"Run {steps:,} steps", longer, f"allow {steps:,} iterations")
+    elif outlook and (steps := _allowance(outlook.best_steps)) > descent.iterations:
+        rate = phrases.number(outlook.best_rate)
+        both = replace(descent, learning_rate=outlook.best_rate, iterations=steps)
+        remedy = f"use learning rate {rate} for {steps:,} iterations"
+        yield Fix(f"Use {rate} for {steps:,} steps", both, remedy)
+    if stalled and descent.standardise and not isinstance(descent, Momentum):
+        yield Fix("Switch to momentum", Momentum(), "switch to momentum")
+
+
+def _allowance(steps: float) -> int:
+    """The next round number of iterations, or 0 if that is past the limit."""
+    allowed = round_numbers(10, limits.ITERATIONS)
+    return int(next(iter(allowed[allowed >= steps]), 0))
+
+
+def _works(solver: Solver, result: Result) -> bool:
+    problem = result.design.problem
+    if solver == result.solver or (
+        isinstance(solver, Descent) and not is_affordable(solver, problem)
+    ):
+        return False
+    return solver.solve(problem).status is Status.OK
+
+
+def _rate(result: Result) -> float:
+    return result.solution.learning_rate or 0.0
