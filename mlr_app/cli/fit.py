@@ -6,6 +6,7 @@ from typing import Any
 import click
 
 from mlr_app import limits
+from mlr_app.analysis.advice import advise
 from mlr_app.analysis.design import build_design
 from mlr_app.analysis.model import Model
 from mlr_app.analysis.notes import fit_notes, reading_notes
@@ -46,6 +47,8 @@ def fit_command(file: Path, save: Path | None, for_programs: bool, **given: Any)
         result = fit(build_design(table, spec), solver)
         progress.step = "Checking"
         notes = [*reading_notes(result.design), *choices, *fit_notes(result)]
+        if advice := advise(result):
+            notes.insert(0, advice.text)
         summary = summarise(result, notes)
         if save:
             write_file(save, dump_model(Model.of(result)))

@@ -9,6 +9,7 @@ from typing import Any
 import pandas as pd
 
 from mlr_app.analysis import phrases
+from mlr_app.analysis.checks import Check, Verdict, run_checks
 from mlr_app.analysis.equation import equation
 from mlr_app.analysis.result import Result
 from mlr_app.analysis.sentences import sentences
@@ -43,6 +44,7 @@ def summarise(result: Result, notes: list[str]) -> Summary:
         "term_tests": term_tests(result).to_dict("records"),
         "metrics": metrics | {"cross_validated_rmse": cross_validated_rmse(result)},
         "held_out": held_out and asdict(held_out),
+        "checks": [_describe(check) for check in run_checks(result)] if result.is_finished else [],
         "notes": notes,
     }
 
@@ -61,9 +63,24 @@ def as_text(summary: Summary) -> str:
         _table(tests) if (tests["df"] > 1).any() else "",
         _scores(summary["metrics"]),
         _scores(summary["held_out"], "Held out:  ") if summary["held_out"] else "",
+        _bullets("Checks", [_verdict(check) for check in summary["checks"]]),
         _bullets("Notes", summary["notes"]),
     ]
     return "\n\n".join(filter(None, sections))
+
+
+def _describe(check: Check) -> dict[str, Any]:
+    remedies = [remedy.label for remedy in check.remedies]
+    described = {"name": check.name, "title": check.title, "verdict": check.verdict}
+    return described | {"text": check.text, "remedies": remedies, "lines": check.lines}
+
+
+def _verdict(check: dict[str, Any]) -> str:
+    verdict = f"{check['title']}: {check['verdict']}."
+    if check["verdict"] is not Verdict.PROBLEM:
+        return verdict
+    remedies = f" Try: {'; '.join(check['remedies'])}." if check["remedies"] else ""
+    return f"{verdict} {check['text']}{remedies}"
 
 
 def _headline(summary: Summary) -> str:
