@@ -4,6 +4,7 @@ from importlib.resources import files
 
 import streamlit as st
 
+from mlr_app.ui.housekeeping import housekeeping
 from mlr_app.ui.routes import ROUTES
 
-app = st.App(str(files("mlr_app.ui") / "shell.py"), routes=ROUTES)
+app = st.App(str(files("mlr_app.ui") / "shell.py"), routes=ROUTES, lifespan=housekeeping)
