@@ -31,7 +31,7 @@ if race.open:
                 run = partial(enter, design, solver)
                 entrants.append(current.derive(f"race {name}", (design, solver), run))
         st.caption(
-            "Lower and further left is better. Exact solvers arrive at the dotted line, in a single "
+            "Lower and further left is better. Exact solvers arrive at the dotted line, in one "
             "pass. Each solver runs with its settings from the Fit page."
         )
         show_chart(race_chart(problem, entrants), "race")

@@ -20,10 +20,8 @@ def column_profiles(table: Table) -> pd.DataFrame:
     for name, kind in table.kinds.items():
         column = table.frame[name]
         missing = int(column.isna().sum())
-        if missing == len(column):
-            summary, heights = "", []
-        elif kind is Kind.LABEL:
-            summary, heights = _labels(column)
+        if kind is Kind.LABEL or missing == len(column):
+            summary, heights = _labels(column.astype("category"))
         else:
             summary, heights = _quantities(table.numbers(name), kind, sampled)
         rows.append((name, str(kind), missing, heights, summary))
@@ -54,6 +52,8 @@ def correlations(table: Table, target: str, most: int) -> pd.DataFrame:
 def _labels(column: pd.Series) -> tuple[str, list[int]]:
     codes = column.cat.codes.to_numpy()
     counts = np.bincount(codes[codes >= 0])
+    if not counts.size:
+        return "", []
     commonest = np.argsort(-counts, kind="stable")[:BINS]
     examples = ", ".join(column.cat.categories[commonest[:4]]) + (", …" if len(counts) > 4 else "")
     return f"{phrases.count(len(counts), 'label')}: {examples}", counts[commonest].tolist()

@@ -23,13 +23,6 @@ def read_controls(key: str, options: ReadOptions, reread: Reread) -> None:
         value = getattr(options, name)
         return bound(f"{key} {name}", value, lambda new: reread(replace(options, **{name: new})))
 
-    def markers(label: str, name: str) -> None:
-        chosen = list(getattr(options, name))
-        choice = bound(
-            f"{key} {name}", chosen, lambda new: reread(replace(options, **{name: tuple(new)}))
-        )
-        st.multiselect(label, chosen, accept_new_options=True, placeholder="Such as -200", **choice)
-
     left, middle, right = st.columns(3)
     with left:
         st.selectbox(
@@ -44,7 +37,16 @@ def read_controls(key: str, options: ReadOptions, reread: Reread) -> None:
         )
     with middle:
         _named("Separator", SEPARATORS, field("separator"))
-        markers("Missing-value markers", "missing")
+        markers = list(options.missing)
+        st.multiselect(
+            "Missing-value markers",
+            markers,
+            accept_new_options=True,
+            placeholder="Such as -200",
+            **bound(
+                f"{key} missing", markers, lambda new: reread(replace(options, missing=(*new,)))
+            ),
+        )
     with right:
         _named("Decimal mark", DECIMALS, field("decimal"))
         _named("Dates", DATE_ORDERS, field("day_first"))
