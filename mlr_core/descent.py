@@ -48,7 +48,7 @@ class Descent(ABC):
 
     def workspace(self, problem: Problem) -> Workspace:
         """The map between parameters and the coordinates in which this descent runs."""
-        return problem.cached(Workspace.of, self.standardise)
+        return Workspace(problem, self.standardise)
 
     def curvatures(self, problem: Problem) -> Vector:
         """The eigenvalues of the Hessian in the working coordinates, ascending."""

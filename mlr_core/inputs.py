@@ -64,6 +64,8 @@ def as_weights(values: ArrayLike | None, length: int) -> Vector | None:
     weights = as_vector(values, "The list of weights", length)
     if not (weights.min() >= 0 and weights.max() < math.inf):
         raise FitError("Weights must be finite and not negative. Correct or remove those rows.")
+    if float(weights.max()) * length == math.inf:
+        raise FitError("The weights are too large to add up. Divide them all by the largest.")
     if not weights.any():
         raise FitError("All weights are zero. Give at least one row a positive weight.")
     return weights

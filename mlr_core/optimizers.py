@@ -12,6 +12,7 @@ from mlr_core.descent import Descent, Rule
 from mlr_core.factor import triangular
 from mlr_core.inputs import Mask, Matrix, Vector, require_number, require_whole
 from mlr_core.problem import Problem
+from mlr_core.solution import Status
 from mlr_core.workspace import Workspace
 
 
@@ -117,9 +118,12 @@ class Adam(Descent):
 
 def _best_by_trial(problem: Problem, adam: Adam) -> float:
     """No formula says when Adam settles, so try a few rates and take the first to arrive."""
-    distance = float(np.abs(adam.workspace(problem).optimum).max()) or 1
-    fan = adam.fan(problem, distance * np.array([0.03, 0.05, 0.07, 0.1, 0.2]), [adam.iterations])
-    return float(fan.rates[np.lexsort([fan.loss[:, 0], fan.lengths])[0]])
+    space = adam.workspace(problem)
+    far = float(np.abs(space.optimum).max()) or 1
+    near = math.sqrt(space.excess(0 * space.optimum) / space.curvatures[-1]) or 1
+    fan = adam.fan(problem, np.geomspace(0.05 * min(near, far), 0.2 * far, 6), [adam.iterations])
+    arrivals = np.where(np.array(fan.statuses) == Status.OK, fan.lengths, np.inf)
+    return float(fan.rates[np.lexsort([fan.loss[:, 0], arrivals])[0]])
 
 
 @dataclass(frozen=True)

@@ -44,10 +44,9 @@ class Penalised:
         if self.l1_ratio == 0 and alpha < FAINT_RIDGE:
             fit = _faint_ridge(problem, moments, alpha)
             return Solution(fit, problem.estimates(fit), alpha=alpha, path=path)
-        approach = _grid(moments, self.l1_ratio)[::10]  # each fit starts from the one before
-        fits, converged = _fits(
-            moments, np.append(approach[approach > alpha], alpha), self.l1_ratio
-        )
+        grid = _grid(moments, self.l1_ratio)
+        approach = np.append(grid[grid > alpha][::10], alpha)  # each fit starts from the one before
+        fits, converged = _fits(moments, approach, self.l1_ratio)
         status = Status.OK if converged else Status.NOT_CONVERGED
         return Solution(fits[-1], problem.estimates(fits[-1]), status, alpha=alpha, path=path)
 
@@ -58,17 +57,21 @@ class Penalised:
 
 @dataclass(frozen=True)
 class Ridge(Penalised):
+    """Shrinks every slope, and most where the columns are collinear."""
+
     l1_ratio: float = field(default=0.0, init=False, repr=False)
 
 
 @dataclass(frozen=True)
 class Lasso(Penalised):
+    """Sets weak slopes to exactly zero."""
+
     l1_ratio: float = field(default=1.0, init=False, repr=False)
 
 
 @dataclass(frozen=True)
 class ElasticNet(Penalised):
-    pass
+    """A blend of lasso and ridge."""
 
 
 def _path(problem: Problem, l1_ratio: float) -> PenaltyPath:

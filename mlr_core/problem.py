@@ -146,12 +146,9 @@ class Problem:
 
     def solve_with(self, factor: Factor) -> Solution:
         """Solve from a factorisation, refining whenever that is needed or costs next to nothing."""
-        small = self.summary.count * len(self.moments.scale) <= SMALL_TABLE_CELLS
-        if self._given is not None and (small or factor.inflation > INFLATION_LIMIT):
-            refined = self._refined if factor is self.factor else self._refine(factor)
-            return Solution(
-                refined.parameters, self.estimates(refined.parameters, refined.remainder)
-            )
+        if self._should_refine(factor):
+            parameters, rest, _ = self._refined if factor is self.factor else self._refine(factor)
+            return Solution(parameters, self.estimates(parameters, rest))
         parameters = self.moments.unstandardise(factor.slopes)
         return Solution(parameters, self.estimates(parameters))
 
@@ -161,7 +158,7 @@ class Problem:
         target, slopes = self.factor.target, self.factor.slopes
         difference = float(self.moments.gram[-1, -1] - target @ target)
         cancels = difference < CANCELLATION_LIMIT * (1 + slopes @ slopes)
-        if self._given is not None and (cancels or "_refined" in vars(self)):
+        if self._should_refine(self.factor, cancels):
             return self._refined.unexplained
         return max(difference, 0)
 
@@ -232,6 +229,10 @@ class Problem:
     @cached_property
     def _refined(self) -> Refined:
         return self._refine(self.factor)
+
+    def _should_refine(self, factor: Factor, cancels: bool = False) -> bool:
+        small = self.summary.count * len(self.moments.scale) <= SMALL_TABLE_CELLS
+        return self._given is not None and (small or cancels or factor.inflation > INFLATION_LIMIT)
 
     def _refine(self, factor: Factor) -> Refined:
         return refine(*self.rows, self.summary, self.moments.scale, factor, self.fit_intercept)

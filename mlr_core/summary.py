@@ -67,6 +67,8 @@ class Summary:
                 if not np.isfinite(largest):
                     require_finite(X, "X")
                     require_finite(y, "y")
+                if largest and not 1e-305 < largest < 1e305:
+                    raise FitError("A column's values are too extreme. Express it in other units.")
                 unit[j] = power_of_two(largest) if largest else 1
             if (unit != 1).any():
                 origin, offset, covariance = _moments(X / unit[:-1], y / unit[-1], shares)

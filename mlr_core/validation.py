@@ -2,9 +2,11 @@
 
 import numpy as np
 
+from mlr_core.blocks import shifted_blocks
 from mlr_core.direct import Exact
+from mlr_core.factor import triangular
 from mlr_core.folds import Folds, take
-from mlr_core.inputs import FitError, Vector
+from mlr_core.inputs import FitError, Matrix, Vector
 from mlr_core.metrics import mean_squared_error
 from mlr_core.penalized import Penalised
 from mlr_core.problem import CANCELLATION_LIMIT, Problem, Solver
@@ -30,13 +32,32 @@ def cross_validated_error(
 
 def _train(problem: Problem, solver: Solver, split: Folds, fold: int) -> Vector:
     """Fit to the other folds: from their summary if the solver can, and else from their rows."""
-    used = problem.estimable | isinstance(solver, Penalised)
-    columns, intercept = np.flatnonzero(used), problem.fit_intercept
+    penalised, intercept = isinstance(solver, Penalised), problem.fit_intercept
+    columns = np.arange(len(problem.centre)) if penalised else np.flatnonzero(problem.estimable)
+    parameters, places = np.zeros(len(problem.centre) + 1), np.append(0, columns + 1)
     try:
-        fit = solver.solve(Problem(split.training(fold).select(columns), fit_intercept=intercept))
+        training = Problem(split.training(fold).select(columns), fit_intercept=intercept)
+        parameters[places] = solver.solve(training).parameters
     except FitError:
-        X, y, weights = take(problem, np.flatnonzero(split.labels != fold))
-        fit = solver.solve(Problem(X[:, columns], y, weights, fit_intercept=intercept))
-    parameters = np.zeros(len(used) + 1)
-    parameters[np.append(True, used)] = fit.parameters
+        if isinstance(solver, Exact):
+            triangles = problem.cached(_triangles, split)
+            rows = np.vstack(triangles[:fold] + triangles[fold + 1 :])
+            places = places[not intercept :]
+            training = Problem(rows[:, places], rows[:, -1], fit_intercept=False)
+            parameters[places] = solver.solve(training).parameters[1:]
+            parameters[0] += problem.moments.centre[-1] - parameters[1:] @ problem.centre
+        else:
+            X, y, weights = take(problem, np.flatnonzero(split.labels != fold))
+            training = Problem(X[:, columns], y, weights, fit_intercept=intercept)
+            parameters[places] = solver.solve(training).parameters
     return parameters
+
+
+def _triangles(problem: Problem, split: Folds) -> list[Matrix]:
+    """Each fold's centred `[1 X y]`, cut by QR to a few rows that least squares treats alike."""
+    triangles = []
+    for fold in range(len(split.summaries)):
+        X, y, weights = take(problem, np.flatnonzero(split.labels == fold))
+        _, block = next(shifted_blocks(X, y, problem.moments.centre, len(y)))
+        triangles.append(triangular((block if weights is None else block * np.sqrt(weights)).T))
+    return triangles

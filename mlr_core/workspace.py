@@ -1,7 +1,6 @@
 """The coordinates in which a descent runs."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -11,7 +10,6 @@ from mlr_core.inputs import FitError, Indices, Matrix, Vector
 from mlr_core.problem import Problem
 
 
-@dataclass(frozen=True, eq=False)
 class Workspace:
     """Working coordinates: one for the intercept, if any, and one per estimable column.
 
@@ -19,19 +17,15 @@ class Workspace:
     vectors. Without standardising, centres are 0 and scales 1.
     """
 
-    problem: Problem
+    __slots__ = ("__dict__", "problem")
     centre: Vector
     scale: Vector
 
-    @classmethod
-    def of(cls, problem: Problem, standardise: bool) -> "Workspace":
-        problem.require_enough_rows()
-        centre, scale, _ = problem.moments
-        if standardise:
-            return cls(problem, centre, scale)
-        if max(scale.max(), np.abs(centre).max(), 1 / scale.min()) > 1e60:
-            raise FitError("The values are too extreme for unscaled descent. Standardise them.")
-        return cls(problem, np.zeros_like(centre), np.ones_like(scale))
+    def __init__(self, problem: Problem, standardise: bool) -> None:
+        self.problem = problem
+        # The problem keeps what is derived here, but not this object: that would be a reference
+        # cycle, which holds the rows in memory long after their last use.
+        self.__dict__ = problem.cached(_frame, standardise)
 
     @cached_property
     def free(self) -> Indices:
@@ -97,8 +91,8 @@ class Workspace:
     @cached_property
     def curvatures(self) -> Vector:
         """The Hessian's eigenvalues, ascending. Taken from its root, small ones stay positive."""
-        values: Vector = np.linalg.svd(self.root, compute_uv=False)[::-1] ** 2
-        return np.maximum(values, values[-1] * 1e-100)
+        values = np.linalg.svd(self.root, compute_uv=False)[::-1] ** 2
+        return np.maximum(values, float(values[-1]) * 1e-100)
 
     @cached_property
     def to_standard(self) -> Matrix:
@@ -141,3 +135,13 @@ class Workspace:
     def _units(self) -> Vector:
         units: Vector = self.scale[-1] / np.append(1, self.scale[:-1])[self.free]
         return units
+
+
+def _frame(problem: Problem, standardise: bool) -> dict[str, Vector]:
+    problem.require_enough_rows()
+    centre, scale, _ = problem.moments
+    if standardise:
+        return {"centre": centre, "scale": scale}
+    if max(scale.max(), np.abs(centre).max()) > 1e60 or scale.min() < 1e-60:
+        raise FitError("The values are too extreme for unscaled descent. Standardise them.")
+    return {"centre": np.zeros_like(centre), "scale": np.ones_like(scale)}

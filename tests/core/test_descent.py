@@ -1,3 +1,4 @@
+import weakref
 from dataclasses import replace
 
 import numpy as np
@@ -100,6 +101,16 @@ def test_defaults_converge_on_awkward_tables(solver, case):
     )
 
 
+@pytest.mark.parametrize("solver", ALL, ids=repr)
+def test_default_rates_make_progress_without_standardising(solver):
+    X, y = table(2)
+    solution = replace(solver, standardise=False).solve(
+        Problem((X + 9) * [1e8, 1, 1e-3, 1], y + 50)
+    )
+    assert solution.status is Status.NOT_CONVERGED
+    assert solution.history.loss[-1] < solution.history.loss[0] / 10
+
+
 def test_a_loss_that_stops_moving_is_not_convergence():
     X, y = table(2)
     solution = GradientDescent(standardise=False).solve(Problem(X * [1e8, 1, 1, 1], y))
@@ -169,6 +180,15 @@ def test_sgd_is_seeded_and_visits_every_row_once_a_pass():
 def test_bad_settings_are_refused(solver, settings):
     with pytest.raises(FitError, match="must be"):
         solver(**settings)
+
+
+def test_a_problem_is_freed_as_soon_as_it_is_dropped():
+    problem = Problem(*table(7))
+    for solver in ALL:
+        solver.solve(problem)
+    reference = weakref.ref(problem)
+    del problem
+    assert reference() is None
 
 
 def test_refusals():

@@ -115,6 +115,8 @@ def spoiled(values, bad):
         ((X, y, -np.abs(y)), "negative"),
         ((X, y, spoiled(np.abs(y), np.nan)), "finite"),
         ((X, y, 0 * y), "zero"),
+        ((X, y, 0 * y + 1e308), "too large"),
+        ((X, y * 1e-320), "other units"),
     ],
 )
 def test_bad_input_is_refused(arguments, message, degree):

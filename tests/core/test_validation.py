@@ -22,7 +22,8 @@ def test_hold_out_is_a_seeded_sorted_partition():
 
 @pytest.mark.parametrize("case", ["plain", "tight", "collinear", "dependent", "rare level"])
 @pytest.mark.parametrize("solver", [Exact(), Ridge(0.1), SGD(iterations=30)], ids=repr)
-def test_leave_one_out_equals_refitting(case, solver):
+@pytest.mark.parametrize("intercept", [True, False])
+def test_leave_one_out_equals_refitting(case, solver, intercept):
     X, y = table(0, 15, 3, noise=1e-7 if case == "tight" else 1)
     extra = {
         "collinear": X[:, 0] + 1e-5 * X[::-1, 0],
@@ -31,9 +32,10 @@ def test_leave_one_out_equals_refitting(case, solver):
     }
     X, weights, errors = np.column_stack([X, extra.get(case, X[::-1, 0])]), weights_for(y), []
     for row in range(15):
-        fit = solver.solve(Problem(X, y, weights * (np.arange(15) != row))).estimates
+        others = weights * (np.arange(15) != row)
+        fit = solver.solve(Problem(X, y, others, fit_intercept=intercept)).estimates
         errors.append((y[row] - fit[0] - X[row] @ fit[1:]) ** 2)
-    error = cross_validated_error(Problem(X, y, weights), solver, folds=15)
+    error = cross_validated_error(Problem(X, y, weights, fit_intercept=intercept), solver, folds=15)
     assert_allclose(error, np.average(errors, weights=weights), rtol=1e-6)
 
 
