@@ -23,7 +23,8 @@ def duration(seconds: float) -> str:
 
 
 def ratio(value: float) -> str:
-    return f"{value:,.0f}x" if value >= 20 else f"{value:.1f}x"
+    decimals = 0 if value >= 20 else 1 if value >= 1 else 2
+    return f"{value:,.{decimals}f}x"
 
 
 def print_table(title: str, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:

@@ -47,7 +47,8 @@ def _narrow_products(X: Matrix, y: Vector, roots: Vector | None, origin: Vector)
 def _wide_products(X: Matrix, y: Vector, roots: Vector | None, origin: Vector) -> Matrix:
     """Blocks keep X's own layout, so that shifting one is a single sweep through memory."""
     by_row = abs(X.strides[0]) > abs(X.strides[1])
-    size = min(len(y), max(BLOCK_CELLS // X.shape[1], 2000) if by_row else 6000)
+    size = max(BLOCK_CELLS // X.shape[1], 2000)  # fewer rows would starve the matrix product
+    size = min(len(y), size if by_row else 3 * size)  # a column's run must be long to stream well
     shift = np.tile(origin[:-1], (size, 1)) if by_row else origin[None, :-1]
     buffer, ends = np.empty_like(X[:size]), np.ones((2, size))
     products = np.zeros((X.shape[1] + 1, X.shape[1] + 2))

@@ -157,7 +157,7 @@ class Problem:
         """The mean squared residual at the optimum, for the standardised target."""
         target, slopes = self.factor.target, self.factor.slopes
         difference = float(self.moments.gram[-1, -1] - target @ target)
-        cancels = difference < CANCELLATION_LIMIT * (1 + slopes @ slopes)
+        cancels = difference < CANCELLATION_LIMIT * (1 + float(slopes @ slopes))
         if self._should_refine(self.factor, cancels):
             return self._refined.unexplained
         return max(difference, 0)
