@@ -22,7 +22,7 @@ from mlr_app.figures.style import BLUE, CATEGORICAL, GREY, ORANGE, RED, chart_te
 from mlr_app.reading import Kind
 from mlr_core import Vector
 
-HEIGHT = 270
+HEIGHT = 250
 MOST_BARS, MOST_INTERVALS = 10, 25
 LONGEST_LABEL = 28
 GUIDE = {"color": GREY, "width": 1, "dash": "dash"}
@@ -144,9 +144,12 @@ def _collinearity(result: Result, check: Check) -> go.Figure:
         width=min(0.7, 0.15 * len(shown)),
         marker_color=[RED if name in check.columns else BLUE for name in shown.index],
         text=["∞" if name in exact else phrases.number(vif, 3) for name, vif in shown.items()],
+        textposition="outside",
+        cliponaxis=False,
         hoverinfo="skip",
     )
     chart = figure(bars, x="Variance inflation factor (VIF)", height=HEIGHT)
+    chart.update_xaxes(range=[0, 1.2 * max([LARGEST_INFLATION, *shown])])
     chart.add_vline(LARGEST_INFLATION, line=GUIDE)
     return _name_rows(chart, list(shown.index))
 
@@ -234,7 +237,7 @@ def _points(
 def _trend(x: Vector, y: Vector, colour: str) -> go.Scatter:
     """The means of bins that hold about as many rows each."""
     points = pd.DataFrame({"x": x, "y": y}).dropna()
-    bins = int(np.clip(np.sqrt(len(points)) / 2, 3, 10))
+    bins = int(np.clip(np.sqrt(len(points)) / 2, 3, 8))
     means = points.groupby(np.ceil(points["x"].rank(pct=True) * bins)).mean()
     return go.Scatter(
         x=means["x"].to_numpy(),

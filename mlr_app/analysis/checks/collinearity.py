@@ -26,15 +26,18 @@ def collinearity(result: Result, is_penalised: bool) -> Finding:
     spec, overlap = result.design.spec, overlaps(result.design)
     highest = max((each.inflation for each in overlap.values()), default=1.0)
     if redundant := _redundant(result):
-        culprits, text = list(redundant), next(iter(redundant.values()))
+        culprits = spare = list(redundant)
+        text = redundant[culprits[0]]
     elif culprits := _blurred(result, overlap):
-        worst = overlap[culprits[0]]
+        worst, spare = overlap[culprits[0]], _dispensable(result, culprits)
         text = (
             f"{culprits[0]} moves so closely with other features, above all {worst.partner}, "
             f"that its standard error is {phrases.number(worst.inflation**0.5, 3)} times as "
             f"large (VIF {phrases.number(worst.inflation, 3)}). "
             "Predictions are unharmed, but the separate coefficients mean little."
         )
+        if not spare:
+            text += " Each still adds something, so keep them and read them together."
     elif len(spec.features) == 1:
         return Finding(Verdict.SKIPPED, "One feature has no other to overlap with.")
     else:
@@ -49,10 +52,10 @@ def collinearity(result: Result, is_penalised: bool) -> Finding:
             f"Other features carry most of what is in {phrases.listing(culprits, 4)}. The penalty "
             "steadies the fit, but how it shares the effect among them says little."
         )
-    kept = {name: tuple(each for each in spec.features if each != name) for name in culprits}
+    kept = {name: tuple(each for each in spec.features if each != name) for name in spare}
     remedies = tuple(
         Remedy(f"Drop {name}", spec.with_columns(spec.target, kept[name]))
-        for name in culprits[:OFFERED_DROPS]
+        for name in spare[:OFFERED_DROPS]
         if kept[name]
     )
     verdict = Verdict.HANDLED if is_penalised else Verdict.PROBLEM
@@ -97,7 +100,7 @@ def _redundant(result: Result) -> dict[str, str]:
 
 
 def _blurred(result: Result, overlap: dict[str, Overlap]) -> list[str]:
-    """The features whose overlap leaves their effect in doubt. The least missed is first."""
+    """The features whose overlap leaves their effect in doubt, the worst first."""
     problem = result.design.problem
     if result.is_perfect:
         return []
@@ -108,7 +111,10 @@ def _blurred(result: Result, overlap: dict[str, Overlap]) -> list[str]:
         for name, each in overlap.items()
         if each.inflation >= LARGEST_INFLATION and each.inflation * noise > LARGEST_ERROR**2
     ]
-    if not vague:
-        return []
-    p_values = term_tests(result).set_index("term")["p_value"].fillna(1.0)[vague]
+    return sorted(vague, key=lambda name: -overlap[name].inflation)
+
+
+def _dispensable(result: Result, names: list[str]) -> list[str]:
+    """Those that the fit would not miss, the least missed first."""
+    p_values = term_tests(result).set_index("term")["p_value"].fillna(1.0)[names]
     return list(p_values[p_values >= SIGNIFICANCE].sort_values(ascending=False).index)

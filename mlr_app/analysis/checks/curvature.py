@@ -50,10 +50,7 @@ def curvature(trial: Trial) -> Finding:
     # A logarithm changes what every coefficient means, so it leads only when it is the whole cure.
     cures = log and trial.logged and not _missed_terms(trial.logged)
     remedies = log + remedies if cures else remedies + log
-    text = (
-        f"{worst.candidate.symptom} That accounts for {worst.gain:.0%} of the squared error, "
-        "so some predictions are too high and others too low, in a pattern."
-    )
+    text = f"{worst.candidate.symptom} That pattern is {worst.gain:.0%} of the squared error."
     return Finding(
         Verdict.PROBLEM,
         text,

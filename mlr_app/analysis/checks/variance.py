@@ -6,7 +6,6 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy import special
 
-from mlr_app.analysis import phrases
 from mlr_app.analysis.checks.check import SIGNIFICANCE, Finding, Remedy, Verdict
 from mlr_app.analysis.checks.trial import Trial
 from mlr_app.analysis.encoding import Variable
@@ -98,9 +97,7 @@ def _compare_ends(residuals: Vector, centred: Vector) -> tuple[float, float]:
 
 def _describe(fan: Fan) -> str:
     ratio = max(fan.ratio, 1 / fan.ratio)
-    times = phrases.number(ratio, 2) if ratio < 10 else f"{ratio:.0f}"
-    if ratio > LARGEST_QUOTED_RATIO:
-        times = f"over {LARGEST_QUOTED_RATIO}"
+    times = f"{ratio:.1f}" if ratio < LARGEST_QUOTED_RATIO else f"over {LARGEST_QUOTED_RATIO}"
     if fan.along is None or fan.along.level is None:
         subject = fan.along.feature.name if fan.along else "the fitted value"
         wide, narrow = ("high", "low") if fan.ratio > 1 else ("low", "high")
