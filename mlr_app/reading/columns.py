@@ -108,7 +108,7 @@ def _strays_are_few(column: Column, values: Any, unread: Any) -> bool:
     if strays >= read:
         return False
     words = pc.unique(column.cells.take(column.strays))
-    varied = len(np.unique(values[~unread][:10_000])) > 2 * FEW
+    varied = len(np.unique(values[~unread][:10_000])) > min(2 * FEW, 0.7 * read)
     if varied:
         return strays <= STRAY_SHARE * (strays + read) or len(words) <= FEW
     # Among a few distinct numbers, a recurring "3+" is one more level of a scale.
@@ -122,7 +122,7 @@ def _why_not_numbers(column: Column, numbers: Numbers) -> str:
     if numbers.unit and numbers.other_units and varied:
         listed = quote_some([numbers.unit, *numbers.other_units], FEW)
         return f"mixes the units {listed}, so it is read as labels. Use one unit to get numbers."
-    if read and not numbers.unit and 2 * read >= len(column.strays):
+    if read and not numbers.other_units[1:] and 2 * read >= len(column.strays):
         example = quote(column.text(column.strays[0]))
         return (
             f"mixes numbers with text such as {example}, so it is read as labels. "

@@ -40,7 +40,8 @@ class Grid:
         cells = [column[row].as_py() for column in self.cells.columns]
         return Record(int(self.lines[row]), int(self.last_lines[row]), cells)
 
-    def without(self, rows: Iterable[int], reason: str) -> "Grid":
+    def skipping(self, rows: Iterable[int], reason: str) -> "Grid":
+        """Remove the rows, and list them for the receipt."""
         gone = np.unique(np.fromiter(rows, np.intp))
         if not gone.size:
             return self
@@ -52,18 +53,15 @@ class Grid:
             texts = pc.binary_join_element_wise(*shown, " ").to_pylist()
         runs = zip(self.lines[firsts].tolist(), self.last_lines[lasts].tolist(), texts, strict=True)
         skipped = [Skipped(first, last, reason, shorten(text)) for first, last, text in runs]
+        return replace(self.removing(gone), skipped=(*self.skipped, *skipped))
+
+    def removing(self, rows: Positions) -> "Grid":
         keep = np.ones(len(self), dtype=bool)
-        keep[gone] = False
-        kept = len(self) - len(gone)
+        keep[rows] = False
+        kept = len(self) - len(rows)
         # Most skipped rows are at the end, where a slice saves copying the table.
-        cells = self.cells.slice(0, kept) if gone[0] == kept else self.cells.filter(keep)
-        return replace(
-            self,
-            cells=cells,
-            lines=self.lines[keep],
-            last_lines=self.last_lines[keep],
-            skipped=(*self.skipped, *skipped),
-        )
+        cells = self.cells.slice(0, kept) if keep[:kept].all() else self.cells.filter(keep)
+        return replace(self, cells=cells, lines=self.lines[keep], last_lines=self.last_lines[keep])
 
     def with_records(self, records: list[Record]) -> "Grid":
         """Put the records in their places, padded or cut to the grid's width."""

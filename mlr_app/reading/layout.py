@@ -110,7 +110,9 @@ class Rows:
             unlike = sum(number in YEARS for number in lower) < cells_below / 2
             if len(numbers) == 1:
                 return has_names or not any(_is_near(row, places[0], numbers[0]) for row in below)
-            return in_order and (has_names or unlike or (steps == {1} and len(numbers) > 2))
+            if not in_order:
+                return unlike and len(numbers) > 3  # the same years under several headings
+            return has_names or unlike or (steps == {1} and len(numbers) > 2)
         if len(steps) != 1 or steps == {0} or len(numbers) < 3:
             return False
         return has_names or ((numbers[0] == 0 or len(numbers) > 4) and len(lower) < cells_below / 2)
@@ -204,15 +206,6 @@ def _guess_header(records: list[Record], rows: Rows, scoring: bool) -> Record | 
         if record.line > before.last_line + 1 and is_header:
             start = index
     candidates: list[Record] = []
-    for record in records[start:]:
-        if rows.is_data(record) or rows.is_numbered_header(record):
-            covered = any(len(other.filled) >= len(record.filled) - 1 for other in candidates)
-            if not covered and not scoring and rows.is_numbered_header(record):
-                return record
-            break
-        words = len(record.cells) - (record.cells[0] == "#" and len(record.cells) > rows.width)
-        if rows.is_wordy(record) and (words == rows.width or not is_comment(record.cells[0])):
-            candidates.append(record)
 
     def merit(record: Record) -> tuple[int, bool, bool]:
         # The first column often has no name; group headings and units repeat or leave gaps.
@@ -221,6 +214,18 @@ def _guess_header(records: list[Record], rows: Rows, scoring: bool) -> Record | 
         is_prose = is_comment(record.cells[0]) or record.cells[-1].startswith(" ")
         numbers = rows.tally(record)[0] if record is not candidates[0] else 0
         return len(names) - named_first - numbers, record.filled[-1] < rows.width, not is_prose
+
+    for record in records[start:]:
+        if rows.is_data(record) or rows.is_numbered_header(record):
+            # Words above a row of years are a title or group headings, unless they name it all.
+            needed = sum(position > rows.first_column for position in record.filled)
+            covered = any(merit(other)[0] >= needed for other in candidates)
+            if not covered and not scoring and rows.is_numbered_header(record):
+                return record
+            break
+        words = len(record.cells) - (record.cells[0] == "#" and len(record.cells) > rows.width)
+        if rows.is_wordy(record) and (words == rows.width or not is_comment(record.cells[0])):
+            candidates.append(record)
 
     best = max(candidates, key=merit, default=None)
     return best if best and 2 * len(best.filled) >= len(rows.values) else None

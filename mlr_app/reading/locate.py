@@ -11,12 +11,13 @@ from mlr_app.reading.names import unique_names
 from mlr_app.reading.options import Kind, ReadOptions
 from mlr_app.reading.receipt import Note, Skipped, count, name_lines, quote, quote_some, shorten
 from mlr_app.reading.separators import (
+    GAPS,
     choose_separator,
     declared_separator,
     delimited,
     head_records,
+    repaired,
     top_lines,
-    unwrapped,
 )
 from mlr_app.reading.text import to_utf8
 from mlr_app.reading.tidy import filled_rows, is_empty, tidy
@@ -45,7 +46,7 @@ def locate(data: bytes, expected: dict[str, Kind], options: ReadOptions) -> Loca
         used, delimiter = replace(options, sheet=sheet, encoding=None, separator=None), ","
     else:
         text, encoding = to_utf8(data, options.encoding)
-        text = text if expected else unwrapped(text)
+        text = text if len(expected) == 1 else repaired(text)
         separator = (
             options.separator or declared_separator(text) or choose_separator(text, expected)
         )
@@ -66,6 +67,11 @@ def locate(data: bytes, expected: dict[str, Kind], options: ReadOptions) -> Loca
         lines = top_lines(text, records[0].line).splitlines(keepends=True)
         check_quotes(b"".join(lines[records[0].line - 1 :]), delimiter, records[0].line)
     layout = find_layout(records, options.header_line, expected)
+    if used.separator in GAPS and len(layout.names) > layout.rows.width:
+        raise InputError(
+            "Most rows have fewer values than the header has names, and spaces do not show which "
+            "are missing. Write NA in the gaps, or separate the columns with commas."
+        )
     grid = tidy(split(text, delimiter, layout), layout, scoring=bool(expected))
     grid = replace(grid, skipped=(*_lines_above(text, layout), *grid.skipped))
     kept = _columns_in_use(grid, layout, len(expected))

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 
 from mlr_app.errors import InputError
 from mlr_app.reading.receipt import Note, quote, quote_some
+from mlr_app.reading.spelling import INVISIBLE
 
 
 def fold(name: str) -> str:
@@ -16,7 +17,9 @@ def fold(name: str) -> str:
 
 def unique_names(header: Sequence[str]) -> tuple[list[str], list[Note]]:
     written = [
-        re.sub(r"\s*[\r\n]\s*|[\t\xa0]", " ", unicodedata.normalize("NFC", name)).strip()
+        re.sub(
+            r"\s*[\r\n]\s*|[\t\xa0]", " ", unicodedata.normalize("NFC", re.sub(INVISIBLE, "", name))
+        ).strip()
         for name in header
     ]
     taken = set(written)

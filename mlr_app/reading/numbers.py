@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from mlr_app.reading.grid import Positions, where
-from mlr_app.reading.spelling import NUMBER, STYLES
+from mlr_app.reading.spelling import INVISIBLE, NUMBER, STYLES
 
 SAMPLE = 200
 COMMON_GAPS = pa.array(["", "NA", "?", "#N/A", "N/A", "null", "NULL"])
@@ -97,8 +97,9 @@ def _find_marks(numbers: Numbers, digits: Any, marks: list[str]) -> None:
 def _read_dressed(cells: Any) -> Numbers:
     """Read numbers with units, currency signs or thousands marks, and leave out the words."""
     digits, units = _undress(cells)
-    unit, others, agrees = _usual_unit(units)
-    digits = pc.if_else(agrees, digits, None)
+    is_zero = pc.equal(digits, "0")  # the same in any unit, and often typed without one
+    unit, others, agrees = _usual_unit(pc.if_else(is_zero, None, units))
+    digits = pc.if_else(pc.or_(agrees, is_zero), digits, None)
     point, comma = (pc.match_substring_regex(digits, STYLES[mark]) for mark in ".,")
     only_point, only_comma = pc.and_not(point, comma), pc.and_not(comma, point)
     thousands_removed = pc.case_when(
@@ -122,7 +123,7 @@ def _undress(cells: Any) -> tuple[Any, Any]:
     if not pc.all(pc.string_is_ascii(cells), min_count=0).as_py():
         # Normalising would turn 10² into 102.
         powers = pc.replace_substring_regex(cells, "([0-9])[¹²³⁰-⁹]", r"\1^")
-        cells = pc.utf8_normalize(powers, "NFKC")
+        cells = pc.utf8_normalize(pc.replace_substring_regex(powers, INVISIBLE, ""), "NFKC")
     parts = pc.extract_regex(pc.utf8_trim_whitespace(cells), NUMBER)
 
     def part(*names: str) -> Any:

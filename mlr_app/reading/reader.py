@@ -58,20 +58,23 @@ def _read(data: bytes, expected: dict[str, Kind], options: ReadOptions) -> Table
     kinds |= {names.find(located.names, wanted): Kind(kind) for wanted, kind in options.kinds}
     merged = {names.find(located.names, wanted) for wanted in options.merge_labels}
 
+    if grid.misshapen:
+        # Their cells may be in the wrong columns, so they are echoed but not read.
+        lines = sorted(record.line for record in grid.misshapen)
+        text = f"Left blank for having too few or too many fields: {name_lines(lines)}."
+        notes.append(Note(None, text))
+        blanks = [replace(record, cells=[]) for record in grid.misshapen]
+        grid = grid.removing(np.searchsorted(grid.lines, lines)).with_records(blanks)
+
     columns = _read_columns(grid, located.names, kinds, options)
     totals, doubted = find_totals(grid, columns)
     for line in grid.lines[doubted]:
         text = f"The row on line {line} is labelled as a total but does not add up, so it is kept."
         notes.append(Note(None, text))
     if 0 < len(totals) < len(grid):
-        grid = grid.without(totals, "a totals row")
+        grid = grid.skipping(totals, "a totals row")
         del columns
         columns = _read_columns(grid, located.names, kinds, options)
-    if grid.misshapen:
-        # Their cells may be in the wrong columns, so they are echoed but not read.
-        lines = name_lines(sorted(record.line for record in grid.misshapen))
-        notes.append(Note(None, f"Left blank for having too few or too many fields: {lines}."))
-        columns = _read_columns(_blank_misshapen(grid), located.names, kinds, options)
 
     meaning = Meaning(columns, grid.lines, options, located.used.separator or ",")
     values = meaning.values(merged, labels_keep_words=bool(expected))
@@ -108,12 +111,6 @@ def _read_columns(
 
     with ThreadPoolExecutor(min(pa.cpu_count(), 8)) as pool:
         return list(pool.map(read, column_names, grid.cells.columns))
-
-
-def _blank_misshapen(grid: Grid) -> Grid:
-    rows = np.searchsorted(grid.lines, [record.line for record in grid.misshapen])
-    blanks = [replace(record, cells=[]) for record in grid.misshapen]
-    return grid.without(rows, BLANK).with_records(blanks)
 
 
 def _cells(

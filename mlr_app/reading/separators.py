@@ -100,9 +100,13 @@ def declared_separator(text: bytes) -> str | None:
     return declared[1].decode() if declared else None
 
 
-def unwrapped(text: bytes) -> bytes:
-    """A spreadsheet that opened the rows as one column saves each in quotes. Undo that."""
+def repaired(text: bytes) -> bytes:
+    """Mend two accidents that would leave all the cells of each row in one column."""
     lines = [line.decode() for line in top_lines(text).splitlines()[:HEAD_RECORDS] if line]
+    # Typed on an East Asian keyboard.
+    if all("，" in line and not re.search("[,;\t]", line) for line in lines):
+        return text.replace("，".encode(), b",")
+    # Opened in a spreadsheet as one column, and saved again with each row in quotes.
     wrapped = (re.fullmatch(r'"(?=.*[,;\t])(?:[^"]|"")*"', line) for line in lines)
     if len(lines) > 1 and all(wrapped) and look(lines[0][1:-1]) is Look.WORD:
         return _replace(unix_lines(text), r'(?m)^"|"$', "").replace(b'""', b'"')
@@ -112,7 +116,7 @@ def unwrapped(text: bytes) -> bytes:
 def choose_separator(text: bytes, expected: Collection[str]) -> str:
     lines = top_lines(text).splitlines(keepends=True)
     top = b"".join([line for line in lines if not is_comment(line.decode())][: 2 * HEAD_RECORDS])
-    present = [separator for separator in SEPARATORS if separator.encode() in top]
+    present = [s for s in SEPARATORS if re.search(GAPS.get(s, re.escape(s)).encode(), top)]
     # One that does not occur stands for a table of one column.
     absent = [separator for separator in ",;\t|" if separator not in present][:1]
     return max(
@@ -132,7 +136,7 @@ def _score(records: list[Record], expected: Collection[str]) -> float:
     looks = [look(cell) for row in rows[-20:] for cell in row[:CELLS_JUDGED] if cell.strip()]
     values = sum(seen is not Look.WORD for seen in looks) / max(len(looks), 1)
     regular = len(rows) / len(records)
-    score = regular + values if width > 1 else 2 * regular * values - 0.3
+    score = 2 * regular + values - 1 if width > 1 else 2 * regular * values - 0.3
     if expected:
         names = {fold(name) for name in expected}
         headers = [record.cells for record in records[:20] if len(record.cells) >= width - 1]
@@ -140,6 +144,8 @@ def _score(records: list[Record], expected: Collection[str]) -> float:
             score += 2
         elif width == len(names):
             score += 0.5
+        elif not values:
+            score = 0
     return score
 
 

@@ -9,10 +9,12 @@ SPREADSHEET_ERRORS = frozenset(
 )
 MISSING_WORDS = SPREADSHEET_ERRORS | {
     *("na", "n/a", "n.a.", "n.a", "<na>", "nan", "nat", "null", "none", "nil", "\\n", "missing"),
+    *("no data", "not available", "n.d.", "n/d", "k.a.", "tbd"),
     *("unknown", "?", "??", "-", "--", "---", "–", "—", ".", "..", "...", ":", "*"),
 }
 
-CURRENCY = r"(?:[A-Z]{0,2}[$¢£¥฿₠-₿]|USD|EUR|GBP|CHF|JPY|CNY|INR|CAD|AUD|Rs\.?|kr\.?)"
+INVISIBLE = "[\u200b\u200e\u200f\u202a-\u202e\ufeff]"  # left by copying from web pages
+CURRENCY = r"(?:[A-Z]{0,2}[$¢£¥฿₠-₿]|USD|EUR|GBP|CHF|JPY|CNY|INR|CAD|AUD|R[sp]\.?|RM|kr\.?)"
 _UNIT_LETTER = r"[^\x00-\x23&-.0-@\[-`{-\x7f]"  # letters of any script, and $ % /
 NUMBER = (
     rf"^(?P<open>\()?(?P<sign>[-+−–])? ?(?P<prefix>{CURRENCY})? ?(?P<inner>[-(−])?"
@@ -62,12 +64,14 @@ def look(cell: str) -> Look:
     """What one cell seems to be. For the few rows that show where a table begins and ends."""
     if len(cell) > 80:
         return Look.WORD if cell.strip() else Look.BLANK
-    cell = unicodedata.normalize("NFKC", cell).strip()
+    cell = unicodedata.normalize("NFKC", re.sub(INVISIBLE, "", cell)).strip()
     if not cell:
         return Look.BLANK
     if _DATE.match(cell) and not cell.isdigit():
         return Look.DATE
     number = _NUMBER.match(cell)
+    if number and number["digits"] == "000" != cell:
+        return Look.WORD  # a unit, as in ($000)
     if number and _DIGITS.match(number["digits"]):
         return Look.QUANTITY if number["suffix"] else Look.NUMBER
     return Look.GAP if cell.lower() in MISSING_WORDS else Look.WORD

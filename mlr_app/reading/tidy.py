@@ -26,15 +26,15 @@ def tidy(grid: Grid, layout: Layout, scoring: bool) -> Grid:
     if scoring and len(layout.names) == 1:
         # In a single column, a blank line between two values is a row with a missing value.
         blank = blank[blank - np.arange(len(blank)) == len(grid) - len(blank)]
-    grid = grid.without(blank, BLANK)
+    grid = grid.skipping(blank, BLANK)
     if not scoring:
-        grid = grid.without(_second_table(grid, layout), "another table, below the first")
+        grid = grid.skipping(_second_table(grid, layout), "another table, below the first")
     if layout.header:
-        grid = grid.without(_rows_equal_to(grid, layout.names), "the header again")
+        grid = grid.skipping(_rows_equal_to(grid, layout.names), "the header again")
     if scoring:
         grid = grid.with_records(list(grid.misshapen))
     else:
-        grid = grid.without(_footnotes(grid, layout), "a note below the table")
+        grid = grid.skipping(_footnotes(grid, layout), "a note below the table")
         skipped = [_skip(record, layout) for record in grid.misshapen]
         grid = replace(grid, skipped=(*grid.skipped, *skipped), misshapen=())
     if not len(grid):
@@ -56,8 +56,7 @@ def _fit_rows(grid: Grid, layout: Layout) -> Grid:
         if len(spilled) > 10_000:
             raise InputError("The last column has no name. Add one to the header.")
         records = [grid.record(row) for row in spilled]
-        kept = grid.without(spilled, BLANK)
-        grid = replace(kept, skipped=grid.skipped, misshapen=(*grid.misshapen, *records))
+        grid = replace(grid.removing(spilled), misshapen=(*grid.misshapen, *records))
     last_value = max(layout.rows.values, default=reach)
     is_full = (
         sum(r.filled[-1] == reach - 1 for r in layout.rows.sample) > len(layout.rows.sample) / 2

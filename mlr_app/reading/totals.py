@@ -20,36 +20,45 @@ STATISTIC = (
     r"(?i)^\W*(?:mean|average|avg|median|min|minimum|max|maximum|count|n|sd|std|st\.? ?dev\w*"
     r"|standard deviation|mittelwert|moyenne|promedio|平均)\W*$"
 )
+STATISTICS: list[Callable[[Any], Any]] = [
+    *(np.mean, np.median, np.min, np.max, len, np.std),
+    lambda values: np.std(values, ddof=min(1, len(values) - 1)),
+]
 LAST_ROWS = 8
 LABELLED_ROWS = 2_000
+
+Pairs = list[tuple[float, Any]]
 
 
 def find_totals(grid: Grid, columns: list[Column]) -> tuple[list[int], list[int]]:
     """Return the rows that sum up others, and those only labelled so: their numbers disagree."""
     numbers = [c.reading.values for c in columns if isinstance(c.reading, Numbers)][:50]
     labelled = _labelled_rows(columns)
-    # A block of summaries at the end may hold averages, and may have any label or none.
+    by_label: dict[str, list[int]] = defaultdict(list)
+    for row, label in labelled.items():
+        by_label[label].append(row)
+    # A block of summaries at the end may hold averages too. Each has a label of its own.
     ending: list[int] = []
     for row in range(len(grid) - 1, max(len(grid) - LAST_ROWS, 1), -1):
-        if row not in labelled and not _names_statistic(columns, row):
+        if [row] not in by_label.values() and not _names_statistic(columns, row):
             break
         ending.append(row)
     plain = np.ones(len(grid), dtype=bool)
     plain[[*labelled, *ending]] = False
+    edges = np.r_[-1, np.flatnonzero(~plain)]
 
     with np.errstate(all="ignore"):
-        found = [row for row in ending if _summarises(numbers, row, plain, row in labelled)]
-        edges = np.r_[-1, np.flatnonzero(~plain)]
-        by_label: dict[str, list[int]] = defaultdict(list)
-        for row, label in labelled.items():
-            if row not in found:
-                by_label[label].append(row)
+        found = {
+            row
+            for row in ending
+            if (_is_total if row in labelled else _is_statistic)(_pairs(numbers, row, plain))
+        }
         for rows in by_label.values():
             if all(_closes_group(numbers, row, edges, plain) for row in rows):
-                found += rows
+                found.update(rows)
         if plain[-1] and _is_unlabelled_total(numbers, plain):
-            found.append(len(grid) - 1)
-    return found, [row for row in ending if row in labelled and row not in found]
+            found.add(len(grid) - 1)
+    return sorted(found), [row for row in ending if row in labelled and row not in found]
 
 
 def _labelled_rows(columns: list[Column]) -> dict[int, str]:
@@ -82,39 +91,37 @@ def _equal(cell: float, exact: float, terms: int = 1) -> bool:
     return bool(abs(cell - exact) <= slack + 1e-9 * abs(exact))
 
 
-def _pairs(numbers: list[Any], row: int, others: Any) -> list[tuple[float, Any]]:
+def _pairs(numbers: list[Any], row: int, others: Any) -> Pairs:
     """Each number in the row, with the numbers in the other rows of its column."""
     pairs = ((values[row], values[others]) for values in numbers if not np.isnan(values[row]))
     present = ((cell, rest[~np.isnan(rest)]) for cell, rest in pairs)
     return [(cell, rest) for cell, rest in present if rest.size]
 
 
-def _is_sum(cell: float, rest: Any) -> bool:
-    return int(np.count_nonzero(rest)) > 1 and _equal(cell, rest.sum(), len(rest))
+def _is_total(pairs: Pairs) -> bool:
+    if any(
+        np.count_nonzero(rest) > 3 and _equal(cell, rest.sum(), len(rest)) for cell, rest in pairs
+    ):
+        return True
+    # Totals go stale when rows are edited, and average the columns that cannot be added.
+    agreeing = [
+        cell > max(1.5 * rest.max(), 0.75 * rest.sum()) > 0 or _equal(cell, rest.mean())
+        for cell, rest in pairs
+    ]
+    return 2 * sum(agreeing) > len(pairs)
 
 
-def _summarises(numbers: list[Any], row: int, plain: Any, says_total: bool) -> bool:
-    pairs = _pairs(numbers, row, plain)
-    if says_total:
-        # Totals go stale when rows are edited, but still dwarf every row.
-        dwarfs = [cell > max(2 * rest.max(), rest.sum() / 2) > 0 for cell, rest in pairs]
-        if any(dwarfs) or any(_is_sum(cell, rest) for cell, rest in pairs):
-            return True
-    statistics: list[Callable[[Any], Any]] = [np.mean, np.median, np.min, np.max, len, np.std]
-    statistics.append(lambda rest: rest.std() * (len(rest) / max(len(rest) - 1, 1)) ** 0.5)
-    return any(
-        all(_equal(cell, statistic(rest)) for cell, rest in pairs)
-        for statistic in statistics[: 1 if says_total else None]
-    )
+def _is_statistic(pairs: Pairs) -> bool:
+    return any(all(_equal(cell, of(rest)) for cell, rest in pairs) for of in STATISTICS)
 
 
 def _closes_group(numbers: list[Any], row: int, edges: Any, plain: Any) -> bool:
-    """Whether the row is the sum of the rows since the last total, or of all the rows."""
+    """Whether the row is the sum of the rows since the last total, or else of all the rows."""
     start = edges[np.searchsorted(edges, row) - 1] + 1
-    if start == row - 1 > 0:
-        return all(cell == rest[0] for cell, rest in _pairs(numbers, row, slice(start, row)))
-    pairs = _pairs(numbers, row, slice(start, row) if row else plain)
-    return 2 * sum(_is_sum(cell, rest) for cell, rest in pairs) >= max(len(pairs), 1)
+    pairs = _pairs(numbers, row, slice(start, row) if start < row else plain)
+    sums = [_equal(cell, rest.sum(), len(rest)) for cell, rest in pairs if cell or rest.any()]
+    means = [len(rest) > 1 and _equal(cell, rest.mean()) for cell, rest in pairs]
+    return any(sums) and 2 * (sum(sums) + sum(means)) > len(pairs)
 
 
 def _is_unlabelled_total(numbers: list[Any], plain: Any) -> bool:

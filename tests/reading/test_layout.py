@@ -47,6 +47,10 @@ SAVED_AS = {
     "markdown": each_line(
         lambda line: f"| {line.replace(',', ' | ')} |", HEADER + "---,--:,--:,--:\n" + BODY
     ),
+    "full-width commas": CLEAN.replace(",", "，"),
+    "aligned with tabs": CLEAN.replace(",", "\t").replace("st\t", "st\t\t"),
+    "long comment": "# made by a logger, version 2\n" * 300 + CLEAN,
+    "thousands in the units": HEADER + ",(kg),(cm),($000)\n" + BODY,
     "code fence": "```csv\n" + CLEAN + "```\n",
     "windows": "\ufeff" + CLEAN.replace("\n", "\r\n"),
     "old mac": CLEAN.replace("\n", "\r"),
@@ -161,6 +165,17 @@ def test_header_of_numbers(header):
 def test_header_of_years_over_values_that_look_like_years():
     table = read("Sales\nshop,2019,2020,2021\nA,1950,2010,1890\nB,2040,1830,1999\n")
     assert list(table.kinds) == ["shop", "2019", "2020", "2021"]
+
+
+def test_years_under_group_headings():
+    table = read("Land,People,,Income,\n,2019,2020,2019,2020\nA,1.5,1.6,30,31\nB,2.5,2.6,40,45\n")
+    assert table.frame.index.tolist() == [3, 4]
+    assert list(table.kinds)[1:3] == ["2019", "2020"]
+
+
+def test_gaps_in_aligned_columns_are_refused():
+    with pytest.raises(InputError, match="Write NA in the gaps"):
+        read("a  b  y\n1     3\n4     6\n7  8  9\n1     2\n")
 
 
 def test_details_above_two_columns():
