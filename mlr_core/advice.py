@@ -96,6 +96,20 @@ def forecast(descent: Descent, problem: Problem, rates: Vector) -> Forecast:
     return Forecast(steps, excess, statuses == Status.DIVERGED)
 
 
+def pace_of(
+    descent: Descent, problem: Problem, rates: Vector, outlook: Forecast, best_rate: float
+) -> tuple[Pace, ...]:
+    """A linear descent may oscillate and still arrive. Any other oscillates if it never settles."""
+    arrives = outlook.steps <= descent.iterations
+    if is_linear(descent):
+        oscillates = rates > zigzag_rate(descent, problem)
+    else:
+        oscillates = ~arrives & (rates > best_rate)
+    verdicts = [Pace.DIVERGES, Pace.OSCILLATES, Pace.CONVERGES]
+    paces = np.select([outlook.diverges, oscillates, arrives], verdicts, Pace.CRAWLS)
+    return tuple(map(Pace, paces))
+
+
 def zigzag_rate(descent: Descent, problem: Problem) -> float:
     """Above this rate, a linear descent crosses the valley floor at every step."""
     momentum, nesterov = _momentum(descent, problem)
@@ -110,19 +124,9 @@ def _survey(problem: Problem, descent: Descent) -> Survey:
     fine = forecast(descent, problem, nearby)
     best = _best(fine, descent.iterations)
 
-    arrives = coarse.steps <= descent.iterations
-    if is_linear(descent):
-        oscillates = rates > zigzag_rate(descent, problem)
-    else:
-        oscillates = ~arrives & (rates > nearby[best])
-    paces = np.select(
-        [coarse.diverges, oscillates, arrives],
-        [Pace.DIVERGES, Pace.OSCILLATES, Pace.CONVERGES],
-        Pace.CRAWLS,
-    )
-    return Survey(
-        rates, tuple(map(Pace, paces)), coarse.steps, float(nearby[best]), float(fine.steps[best])
-    )
+    best_rate = float(nearby[best])
+    paces = pace_of(descent, problem, rates, coarse, best_rate)
+    return Survey(rates, paces, coarse.steps, best_rate, float(fine.steps[best]))
 
 
 def _best(outlook: Forecast, iterations: int) -> int:

@@ -12,9 +12,12 @@ from mlr_app.analysis import phrases
 from mlr_app.analysis.result import Result
 from mlr_core import SGD, Descent, Exact, Momentum, Penalised, Problem, Ridge, Solver, Status
 from mlr_core.advice import (
+    Forecast,
+    Pace,
     forecast,
     is_affordable,
     is_linear,
+    pace_of,
     round_numbers,
     survey,
     zigzag_rate,
@@ -64,6 +67,16 @@ def expected_steps(descent: Descent, result: Result) -> float:
     if not is_linear(descent):
         return math.inf
     return float(forecast(descent, result.design.problem, np.array([_rate(result)])).steps[0])
+
+
+def pace(descent: Descent, result: Result) -> Pace | None:
+    """Which of the slider's zones this very run belongs to, if there are zones."""
+    problem = result.design.problem
+    if (outlook := survey(descent, problem)) is None:
+        return None
+    steps = np.array([0 if result.is_finished else math.inf])
+    ended = Forecast(steps, steps, np.array([result.solution.status is Status.DIVERGED]))
+    return pace_of(descent, problem, np.array([_rate(result)]), ended, outlook.best_rate)[0]
 
 
 def roughly(steps: float) -> str:

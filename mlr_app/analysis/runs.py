@@ -1,0 +1,86 @@
+"""The runs that the timeline can show, thinned: the chosen one, and one for each rate nearby."""
+
+import math
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from mlr_app.analysis import phrases
+from mlr_app.analysis.advice import expected_steps, roughly
+from mlr_app.analysis.result import Result
+from mlr_core import Descent, Matrix, Problem, Status
+from mlr_core.advice import RATES_SURVEYED, is_affordable, rate_ladder, round_numbers, survey
+
+HORIZONS = (5_000, 2_000, 1_000)  # how far ahead the sliders see: the furthest that is quick
+FIRST_STEPS = 120  # all of these are kept; of the rest, pairs of neighbours
+LATER_PAIRS = 140
+FIRST_STEPS_NEARBY = 30
+
+
+@dataclass(frozen=True, eq=False)
+class Run:
+    steps: np.ndarray
+    parameters: Matrix  # one row for each of the steps
+    outlook: str = ""  # how it ends, given enough iterations
+
+
+def iteration_stops(descent: Descent) -> np.ndarray:
+    """Where the Iterations slider can rest."""
+    stops = round_numbers(1, max(HORIZONS[0], descent.iterations))
+    return np.union1d(stops[stops % 1 == 0], descent.iterations).astype(int)
+
+
+def look_ahead(descent: Descent, problem: Problem) -> Descent | None:
+    """The descent with as many iterations as a whole fan can afford. None if that is too few."""
+    for horizon in (*HORIZONS, descent.iterations):
+        longer = replace(descent, iterations=max(horizon, descent.iterations))
+        if is_affordable(longer, problem, RATES_SURVEYED):
+            return longer
+    return None
+
+
+def chosen_run(result: Result) -> Run:
+    """A descent that was cut short is carried on, so that its Iterations slider is live."""
+    descent, problem, history = result.solver, result.design.problem, result.solution.history
+    if history is None or not isinstance(descent, Descent):
+        return Run(np.array([0]), result.solution.parameters[None])
+    solution, longer = result.solution, look_ahead(descent, problem)
+    if longer and longer != descent and len(history.loss) > descent.iterations:
+        solution = longer.solve(problem)
+        history = solution.history or history
+    last = len(history.loss) - 1
+    later = np.geomspace(FIRST_STEPS, max(last, FIRST_STEPS), LATER_PAIRS).astype(int)
+    steps = thinned(last, FIRST_STEPS, np.append(later, iteration_stops(descent)))
+    outlook = _outlook(solution.status, last, expected_steps(descent, result))
+    return Run(steps, history.parameters[steps], outlook)
+
+
+def nearby_runs(descent: Descent, problem: Problem) -> list[Run]:
+    """One run for each rate of the ladder, or none if they would take too long."""
+    if (longer := look_ahead(descent, problem)) is None:
+        return []
+    recorded = thinned(longer.iterations, FIRST_STEPS_NEARBY, iteration_stops(descent))
+    fan = longer.fan(problem, rate_ladder(descent, problem), recorded)
+    foretold = survey(descent, problem)
+    runs = []
+    for place, (last, status) in enumerate(zip(fan.lengths, fan.statuses, strict=True)):
+        kept = np.searchsorted(recorded, last) + 1  # the first record from the end on is the end
+        outlook = _outlook(status, last, foretold.steps[place] if foretold else math.inf)
+        runs.append(Run(np.minimum(recorded[:kept], last), fan.parameters[place, :kept], outlook))
+    return runs
+
+
+def thinned(last: int, first: int, later: np.ndarray) -> np.ndarray:
+    """The first steps, then each later one with its neighbour, so that a zigzag still shows."""
+    steps = np.unique(np.concatenate([np.arange(first), later - 1, later, [last]]))
+    return steps[steps <= last]
+
+
+def _outlook(status: Status, last: int, expected: float) -> str:
+    if status is Status.OK:
+        return f"Needs {phrases.count(last, 'step')}"
+    if status is Status.DIVERGED:
+        return "Never arrives"
+    if math.isfinite(expected):
+        return f"Needs {roughly(expected)}"
+    return f"Not there after {phrases.count(last, 'step')}"

@@ -1,0 +1,109 @@
+"""Runs, contours and sliders, as data for the timeline's script to draw."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from mlr_app import limits
+from mlr_app.analysis import phrases
+from mlr_app.analysis.advice import pace
+from mlr_app.analysis.contours import Contours, is_standardised
+from mlr_app.analysis.equation import digits_needed
+from mlr_app.analysis.result import Result
+from mlr_app.analysis.runs import Run, iteration_stops
+from mlr_app.analysis.scene import Scene
+from mlr_app.figures import style
+from mlr_app.figures.scene import packed
+from mlr_app.reading.receipt import shorten
+from mlr_core import Descent
+from mlr_core.advice import rate_ladder, survey
+
+EQUATION_TERMS = 7
+COLOURS = {
+    "fit": style.BLUE,
+    "optimum": style.GREEN,
+    "held-out": style.PINK,
+    "crawls": style.GREY,
+    "converges": style.GREEN,
+    "oscillates": style.ORANGE,
+    "diverges": style.RED,
+}
+
+
+@dataclass(frozen=True, eq=False)
+class Views:
+    """All that moves with a step. Each needs only a few numbers, however large the model."""
+
+    scene: Scene
+    contours: Contours | None
+
+    def run_data(self, run: Run) -> dict[str, Any]:
+        design, parameters = self.scene.settled.design, run.parameters
+        with np.errstate(all="ignore"):  # a diverging run may overflow
+            tracks = {
+                "mse": 2 * design.problem.loss(parameters)[:, None],
+                "shape": self.scene.shape(parameters),
+                "estimates": design.problem.to_raw(parameters)[:, self._terms[:EQUATION_TERMS]],
+            }
+            if design.held_out_problem:
+                tracks["heldOut"] = 2 * design.held_out_problem.loss(parameters)[:, None]
+            if self.contours:
+                tracks["place"] = self.contours.place(parameters)
+        return {
+            "steps": run.steps.tolist(),
+            "outlook": run.outlook,
+            "tracks": {name: packed(track) for name, track in tracks.items()},
+        }
+
+    def equation_data(self) -> dict[str, Any]:
+        settled = self.scene.settled
+        encoding, hidden = settled.design.encoding, len(self._terms[EQUATION_TERMS:])
+        names = ["", *encoding.names[1:]]
+        return {
+            "target": encoding.target.label,
+            "names": [names[term] for term in self._terms[:EQUATION_TERMS]],
+            "digits": digits_needed(encoding, settled.estimates),
+            "rest": f"+ {phrases.count(hidden, 'more term')}" if hidden else "",
+        }
+
+    def contour_data(self, result: Result) -> dict[str, Any] | None:
+        if (contours := self.contours) is None:
+            return None
+        standardised = is_standardised(result)
+        caption = "Standardised coefficients" if standardised else "Coefficients in your units"
+        if others := len(contours.space.free) - 2:
+            caption += f"; the other {others} are" if others > 1 else "; the other one is"
+            caption += " refitted at each point"
+        return {
+            "titles": [style.chart_text(shorten(name, 24)) for name in contours.names],
+            "optimum": contours.optimum.tolist(),
+            "ellipses": contours.ellipses().tolist(),
+            "caption": f"{caption}.",
+        }
+
+    @cached_property
+    def _terms(self) -> np.ndarray:
+        """Those that the equation writes out: all that have an estimate, unless it is absent."""
+        settled = self.scene.settled
+        absent = np.isnan(settled.estimates) | (settled.is_penalised & (settled.estimates == 0))
+        absent[0] = not settled.design.spec.intercept
+        return np.flatnonzero(~absent) if not absent.all() else np.array([0])
+
+
+def slider_data(descent: Descent, result: Result) -> dict[str, Any]:
+    problem = result.design.problem
+    outlook = survey(descent, problem)
+    return {
+        "rate": result.solution.learning_rate,
+        "automatic": descent.learning_rate is None,
+        "pace": pace(descent, result) or "",
+        "rates": rate_ladder(descent, problem).tolist(),
+        "paces": list(outlook.paces) if outlook else [],
+        "best": outlook.best_rate if outlook else None,
+        "iterations": descent.iterations,
+        "stops": iteration_stops(descent).tolist(),
+        "mostIterations": limits.ITERATIONS,
+        "leastMse": problem.residual_sum_of_squares / problem.total_weight,
+    }

@@ -1,0 +1,103 @@
+"""What a fit came to: the advice, the scores, the coefficients and the notes."""
+
+from functools import partial
+
+import numpy as np
+import pandas as pd
+import streamlit as st
+
+from mlr_app.analysis import phrases
+from mlr_app.analysis.advice import advise
+from mlr_app.analysis.equation import digits_needed
+from mlr_app.analysis.notes import fit_notes
+from mlr_app.analysis.result import Result, Scores
+from mlr_app.analysis.solvers import METHODS, name_of
+from mlr_app.figures.style import RED
+from mlr_app.paths import HOME
+from mlr_app.ui.widgets import bullets, literal
+from mlr_app.ui.workspace import Workspace
+from mlr_core import Exact, Status
+
+NOTICEABLE = 0.01  # a gap, as a share of the exact coefficient
+ROWS_IN_SIGHT = 10
+
+
+def advice_box(current: Workspace) -> None:
+    result = current.result
+    if advice := current.derive("advice", result, partial(advise, result)):
+        with st.container(horizontal=True, vertical_alignment="center"):
+            diverged = result.solution.status is Status.DIVERGED
+            (st.error if diverged else st.warning)(literal(advice.text))
+            with st.container(width="content", gap="xsmall"):
+                for place, fix in enumerate(advice.fixes):
+                    st.button(
+                        literal(fix.label),
+                        key=f"fix {place}",
+                        type="secondary" if place else "primary",
+                        width="stretch",
+                        on_click=current.use_solver,
+                        args=(fix.solver,),
+                    )
+
+
+def score_cards(result: Result, settled: Result) -> None:
+    _cards("", result.scores, None if result.is_finished else settled.scores)
+    if result.held_out_scores:
+        _cards("Held-out ", result.held_out_scores, None)
+
+
+def _cards(prefix: str, scores: Scores, best: Scores | None) -> None:
+    with st.container(horizontal=True):
+        for name, value in vars(scores).items():
+            optimum = f"optimum {phrases.number(getattr(best, name))}" if best else None
+            st.metric(
+                prefix + phrases.HEADINGS[name],
+                phrases.number(value),
+                optimum,
+                delta_color="orange",
+                delta_arrow="off",
+                border=True,
+            )
+
+
+def coefficient_table(result: Result) -> None:
+    """The solver's coefficients and, unless it is an exact one, the exact ones beside them."""
+    design, problem = result.design, result.design.problem
+    digits = max(6, digits_needed(design.encoding, result.settled.estimates))
+
+    def written(values: np.ndarray) -> list[str]:
+        return [phrases.number(value, digits) for value in values.tolist()]
+
+    title = METHODS[name_of(result.solver)].title
+    table = pd.DataFrame({"Term": design.encoding.names, title: written(result.estimates)})
+    marked = np.zeros(len(table), dtype=bool)
+    if not isinstance(result.solver, Exact) and problem.has_enough_rows:
+        exact = Result(design, Exact(), problem.optimum).estimates
+        gaps = result.estimates - exact
+        table["Exact least squares"] = written(exact)
+        table["Gap"] = [phrases.number(gap, 3) for gap in gaps.tolist()]
+        marked = (np.abs(gaps) > NOTICEABLE * np.abs(exact)) & (not result.is_finished)
+
+    rows = slice(0 if design.spec.intercept else 1, None)
+    tints = np.where(marked[rows], f"background-color: {RED}30", "")
+    st.dataframe(
+        table[rows].style.apply(lambda _: tints.tolist()),
+        hide_index=True,
+        height="content" if len(table) <= ROWS_IN_SIGHT else "auto",
+        column_config={
+            name: st.column_config.Column(alignment="right") for name in table.columns[1:]
+        },
+    )
+
+
+def notes(current: Workspace) -> None:
+    spec, receipt = current.spec, current.table.receipt
+    if said := fit_notes(current.settled):
+        st.caption(bullets(said))
+    lines = sum(each.last_line - each.first_line + 1 for each in receipt.skipped)
+    left_out = set(current.default_features(spec.target).left_out) - set(spec.columns)
+    events = [f"{phrases.count(lines, 'line')} skipped"] if lines else []
+    events += [f"{phrases.count(len(left_out), 'column')} left out"] if left_out else []
+    if events:
+        label = f"{phrases.listing(events)}: the Data page says why"
+        st.page_link(HOME / "pages" / "data.py", label=label, icon=":material/table:")

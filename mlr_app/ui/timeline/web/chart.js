@@ -1,0 +1,98 @@
+// Plotly draws the axes and whatever stands still. What moves is an SVG on top, which is far quicker.
+
+import { clamp } from "./runs.js";
+import { element } from "./text.js";
+
+const SVG = "http://www.w3.org/2000/svg";
+const MARGIN = { l: 58, r: 10, t: 6, b: 36 };
+const FAR = 1e5; // pixels: browsers give up on paths that go much further
+
+/** Our own reference, because Streamlit's charts replace `window.Plotly` with another version. */
+export const Plotly = await new Promise((resolve, reject) => {
+  const script = Object.assign(element("script"), { src: "/plotly.min.js", onerror: reject });
+  script.onload = () => resolve(window.Plotly);
+  document.head.append(script);
+});
+
+export function themeOf(node) {
+  const style = getComputedStyle(node);
+  const read = (name) => style.getPropertyValue(`--st-${name}`).trim();
+  return {
+    font: { family: read("font"), color: read("text-color"), size: 12 },
+    grid: read("border-color"),
+    wall: read("secondary-background-color"),
+  };
+}
+
+export function baseLayout(box, theme) {
+  return {
+    width: box.clientWidth,
+    height: box.clientHeight,
+    font: theme.font,
+    paper_bgcolor: "transparent",
+    plot_bgcolor: "transparent",
+    showlegend: false,
+    hoverlabel: { bgcolor: theme.wall, bordercolor: theme.grid, font: theme.font, align: "left" },
+  };
+}
+
+export class Chart {
+  constructor(box, layers) {
+    this.box = box;
+    this.plot = element("div");
+    this.overlay = document.createElementNS(SVG, "svg");
+    this.overlay.classList.add("overlay");
+    this.overlay.style.cssText = `left: ${MARGIN.l}px; top: ${MARGIN.t}px`;
+    this.layers = {};
+    for (const name of layers) {
+      this.layers[name] = this.overlay.appendChild(document.createElementNS(SVG, "path"));
+      this.layers[name].setAttribute("class", name);
+    }
+    box.replaceChildren(this.plot, this.overlay);
+  }
+
+  /** Of the plotting area, in pixels. */
+  get size() {
+    const { clientWidth, clientHeight } = this.box;
+    return [clientWidth - MARGIN.l - MARGIN.r, clientHeight - MARGIN.t - MARGIN.b];
+  }
+
+  /** Each axis is a Plotly axis with a range. */
+  frame(axes, { theme, config }, traces = []) {
+    const [xaxis, yaxis] = axes.map((axis) => ({
+      gridcolor: theme.grid,
+      zeroline: false,
+      fixedrange: true,
+      exponentformat: "SI",
+      minorloglabels: "complete",
+      ...axis,
+      title: { ...axis.title, standoff: 6 },
+    }));
+    const layout = { ...baseLayout(this.box, theme), margin: MARGIN, xaxis, yaxis };
+    [this.axes, this.area] = [axes, this.size];
+    this.overlay.setAttribute("width", Math.max(this.area[0], 0));
+    this.overlay.setAttribute("height", Math.max(this.area[1], 0));
+    Plotly.react(this.plot, traces, layout, { ...config, displayModeBar: false });
+  }
+
+  pixel(point) {
+    return this.axes.map(({ type, range: [low, high] }, index) => {
+      const share = ((type === "log" ? Math.log10(point[index]) : point[index]) - low) / (high - low);
+      return clamp((index ? 1 - share : share) * this.area[index], -FAR, FAR).toFixed(2);
+    });
+  }
+
+  /** A line is a list of [x, y]. A line of one point is a dot. */
+  outline(line) {
+    return `M${line.map((point) => this.pixel(point)).join("L")}h0`;
+  }
+
+  draw(layer, lines) {
+    this.layers[layer].setAttribute("d", lines.map((line) => this.outline(line)).join(""));
+  }
+
+  mark(point) {
+    this.draw("halo", [[point]]);
+    this.draw("marker", [[point]]);
+  }
+}

@@ -1,0 +1,46 @@
+// Numbers and legends. A user's text only ever enters the page as text nodes.
+
+const formats = new Map();
+
+/** Trailing zeros stay, so that a moving number keeps its width. */
+export function number(value, digits = 4) {
+  const size = Math.abs(value);
+  if (!Number.isFinite(value)) return "∞";
+  if (value === 0) return "0";
+  if (size >= 1e12 || size < 1e-4) return value.toExponential(digits - 1);
+  if (size >= 10 ** (digits - 1)) return whole(value);
+  if (!formats.has(digits)) {
+    const exactly = { minimumSignificantDigits: digits, maximumSignificantDigits: digits };
+    formats.set(digits, new Intl.NumberFormat("en", exactly));
+  }
+  return formats.get(digits).format(value);
+}
+
+export const whole = new Intl.NumberFormat("en", { maximumFractionDigits: 0 }).format;
+
+export function element(tag, ...children) {
+  const made = document.createElement(tag);
+  made.append(...children);
+  return made;
+}
+
+/** Entries are [CSS background, ...contents]. */
+export function fillLegend(legend, entries) {
+  const items = entries.map(([background, ...contents]) => {
+    const swatch = element("i");
+    swatch.style.background = background;
+    return element("span", swatch, ...contents);
+  });
+  legend.replaceChildren(...items);
+}
+
+export function writeEquation(place, { target, names, digits, rest }, estimates) {
+  const terms = names.map((name, index) => {
+    const negative = estimates[index] < 0;
+    const sign = index ? (negative ? "− " : "+ ") : negative ? "−" : "";
+    const size = element("b", number(Math.abs(estimates[index]), digits));
+    return element("span", sign, size, name && ` × ${name}`, " ");
+  });
+  place.classList.toggle("long", names.length > 4);
+  place.replaceChildren(element("span", `${target} = `), ...terms, rest);
+}

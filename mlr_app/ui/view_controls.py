@@ -1,0 +1,96 @@
+"""What the timeline's charts show: their axes, the colours, sticks and the exact surface."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any
+
+import streamlit as st
+
+from mlr_app.analysis.contours import Contours, coefficient_names
+from mlr_app.analysis.design import Design
+from mlr_app.analysis.features import Feature
+from mlr_app.analysis.scene import Scene
+from mlr_app.figures.scene import LEVEL_COLOURS
+from mlr_app.ui.widgets import bound
+from mlr_app.ui.workspace import Workspace
+
+
+@dataclass(frozen=True)
+class View:
+    """A choice that is empty, or no longer suits the model, gives way to the default."""
+
+    axes: tuple[str, ...] = ()
+    coefficients: tuple[str, ...] = ()
+    colour: str = ""
+    sticks: bool = False
+    ghost: bool = True
+
+    def colour_title(self, design: Design) -> str:
+        choices = _colourings(design)
+        few = (
+            title
+            for title, by in choices.items()
+            if isinstance(by, Feature) and len(by.levels) <= len(LEVEL_COLOURS)
+        )
+        return self.colour if self.colour in choices else next(few, "Nothing")
+
+    def colour_in(self, design: Design) -> Feature | str:
+        return _colourings(design)[self.colour_title(design)]
+
+
+def view_of(current: Workspace) -> View:
+    view: View = current.extras.get("view", View())
+    return view
+
+
+def view_controls(current: Workspace) -> None:
+    view, design = view_of(current), current.design
+
+    def field(name: str, value: object) -> dict[str, Any]:
+        return bound(f"view {name}", value, partial(_change, current, name))
+
+    with st.popover("View", icon=":material/visibility:", key="view", on_change="rerun") as menu:
+        if not menu.open:
+            return
+        if len(design.spec.features) > 2:
+            axes = [axis.feature.name for axis in Scene.of(current.settled, view.axes).axes]
+            _pair(current, "axes", ("First 3D axis", "Second 3D axis"), design.spec.features, axes)
+        st.selectbox(
+            "Colour the points by",
+            _colourings(design),
+            **field("colour", view.colour_title(design)),
+        )
+        st.toggle("Residual sticks", **field("sticks", view.sticks))
+        st.toggle("Exact fit, as a ghost", **field("ghost", view.ghost))
+        names = coefficient_names(current.result)
+        if len(names) > 2 and (contours := Contours.of(current.result, view.coefficients)):
+            _pair(
+                current, "coefficients", ("Contours across", "Contours up"), names, contours.names
+            )
+
+
+def _pair(
+    current: Workspace,
+    name: str,
+    labels: tuple[str, str],
+    options: Sequence[str],
+    pair: Sequence[str],
+) -> None:
+    """Two choices that are never the same: picking the other's swaps them."""
+
+    def choose(place: int, new: str) -> None:
+        changed = [new if at == place else old for at, old in enumerate(pair)]
+        _change(current, name, tuple(changed if len(set(changed)) == 2 else reversed(pair)))
+
+    for place, (label, column) in enumerate(zip(labels, st.columns(2, width=380), strict=True)):
+        column.selectbox(label, options, **bound(label, pair[place], partial(choose, place)))
+
+
+def _change(current: Workspace, name: str, value: Any) -> None:
+    current.extras["view"] = replace(view_of(current), **{name: value})
+
+
+def _colourings(design: Design) -> dict[str, Feature | str]:
+    categories = {f"Level of {each.name}": each for each in design.encoding.features if each.levels}
+    return {"Nothing": "", "Residual": "residual", **categories}
