@@ -12,7 +12,7 @@ from mlr_core.penalized import ElasticNet, Lasso, Penalised, Ridge
 from mlr_core.problem import Problem, Solver
 from mlr_core.solution import Fan, History, PenaltyPath, Solution, Status
 from mlr_core.summary import Summary
-from mlr_core.validation import cross_validated_error
+from mlr_core.validation import cross_validated_error, out_of_fold_predictions
 from mlr_core.workspace import Workspace
 
 __all__ = [
@@ -45,4 +45,5 @@ __all__ = [
     "cross_validated_error",
     "hold_out",
     "metrics",
+    "out_of_fold_predictions",
 ]

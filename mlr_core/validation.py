@@ -30,6 +30,16 @@ def cross_validated_error(
     return float(split.shares @ errors)
 
 
+def out_of_fold_predictions(problem: Problem, solver: Solver, folds: int, seed: int) -> Vector:
+    """Each row's prediction from a fit to the other folds."""
+    split, X = problem.cached(Folds.of, folds, seed), problem.rows[0]
+    fits = np.array([_train(problem, solver, split, fold) for fold in range(len(split.summaries))])
+    predictions: Vector = fits[split.labels, 0]
+    for column, slopes in zip(X.T, fits.T[1:], strict=True):
+        predictions += column * slopes[split.labels]
+    return predictions
+
+
 def _train(problem: Problem, solver: Solver, split: Folds, fold: int) -> Vector:
     """Fit to the other folds: from their summary if the solver can, and else from their rows."""
     penalised, intercept = isinstance(solver, Penalised), problem.fit_intercept
