@@ -3,22 +3,20 @@
 import csv
 import io
 import re
-from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from itertools import islice
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from mlr_app import limits
 from mlr_app.errors import InputError
 from mlr_app.reading.layout import Layout
 from mlr_app.reading.receipt import Skipped, count, shorten
-from mlr_app.reading.separators import Record, unix_lines
+from mlr_app.reading.separators import Record, end_of_line, unix_lines
 
 Positions = NDArray[np.intp]
 BLANK = "blank"
@@ -40,9 +38,9 @@ class Grid:
         cells = [column[row].as_py() for column in self.cells.columns]
         return Record(int(self.lines[row]), int(self.last_lines[row]), cells)
 
-    def skipping(self, rows: Iterable[int], reason: str) -> "Grid":
-        """Remove the rows, and list them for the receipt."""
-        gone = np.unique(np.fromiter(rows, np.intp))
+    def skipping(self, rows: ArrayLike, reason: str) -> "Grid":
+        """Remove the rows, given in order, and list them for the receipt."""
+        gone = np.asarray(rows, np.intp)
         if not gone.size:
             return self
         starts = np.flatnonzero(self.lines[gone[1:]] != self.last_lines[gone[:-1]] + 1) + 1
@@ -83,16 +81,13 @@ def where(mask: Any) -> Positions:
 
 
 def split(text: bytes, delimiter: str, layout: Layout) -> Grid:
-    line_ends = list(islice(re.finditer(rb"\r\n?|\n|$", text), layout.first_line - 1))
-    start = line_ends[-1].end() if line_ends else 0
+    start = end_of_line(text, layout.first_line - 1)
     if start == len(text):
         raise no_rows()
     lines = _count_lines(text, start)
-    if lines * len(layout.names) > limits.FILE_BYTES:
-        raise InputError(
-            f"The table has {lines:,} lines of {len(layout.names):,} columns, and the limit is "
-            f"{limits.FILE_BYTES:,} cells. Remove the empty lines, or keep fewer rows."
-        )
+    # An empty line takes one byte of the file, and a whole row of cells in memory.
+    if lines * (len(layout.names) + 1) > len(text) + limits.WORKBOOK_CELLS:
+        raise InputError(f"Most of the file's {lines:,} lines are empty. Remove the empty lines.")
     try:
         cells = _parse(pa.py_buffer(text)[start:], delimiter, layout.rows.width)
     except pa.ArrowInvalid:

@@ -1,121 +1,16 @@
 """Where the table begins: titles, the header, a row of units, then data."""
 
 import re
-from collections import Counter
 from collections.abc import Collection
 from dataclasses import dataclass, field
 from itertools import pairwise
 
-from mlr_app import limits
 from mlr_app.errors import InputError
 from mlr_app.reading.names import fold
 from mlr_app.reading.receipt import Note, count
-from mlr_app.reading.separators import Record, is_comment, usual_width
-from mlr_app.reading.spelling import VALUES, Look
-
-YEARS = range(1800, 2101)
-ROWS_JUDGED = 20
-SHEET_COLUMNS = 16_384
-
-
-class Rows:
-    """What the data rows look like, and how other records compare with them."""
-
-    def __init__(self, records: list[Record]) -> None:
-        self.width = usual_width(records)
-        regular = [record for record in records if len(record.cells) == self.width]
-        # Empty columns do not count: spreadsheets may save thousands of them.
-        if len(regular[-1].filled) > limits.COLUMNS or self.width > SHEET_COLUMNS:
-            raise too_many_columns(self.width)
-        valued = [record for record in regular[-3 * ROWS_JUDGED :] if self._has_value(record)]
-        self.sample = (valued[len(valued) // 3 :] or regular)[-ROWS_JUDGED:]
-        in_use = {position for record in self.sample for position in record.filled}
-        self.first_column, self.is_single = min(in_use), len(in_use) == 1
-        self.values: dict[int, Look] = {}
-        for position, looks in enumerate(zip(*(r.looks for r in self.sample), strict=True)):
-            seen = Counter(look for look in reversed(looks) if look not in (Look.BLANK, Look.GAP))
-            if seen and (commonest := seen.most_common(1)[0][0]) in VALUES:
-                self.values[position] = commonest
-
-    @staticmethod
-    def _has_value(record: Record) -> bool:
-        return any(look in VALUES for look in record.looks)
-
-    def tally(self, record: Record) -> tuple[int, int]:
-        """In the columns of values: how many cells hold such a value, and how many do not."""
-        fitting = foreign = 0
-        for position in record.filled:
-            usual, look = self.values.get(position), record.looks[position]
-            if usual and (look is usual or (usual, look) == (Look.QUANTITY, Look.NUMBER)):
-                fitting += 1
-            elif usual and look is not Look.GAP:
-                foreign += 1
-        return fitting, foreign
-
-    def is_caption(self, record: Record) -> bool:
-        """A comment, a title, or a detail such as "Exported, 2024-05-01"."""
-        first = record.filled[0]
-        if record.looks[first] is not Look.WORD:
-            return len(record.cells) == 1 < self.width
-        return len(record.filled) <= 2 or record.cells[first].startswith("#")
-
-    def is_data(self, record: Record) -> bool:
-        fitting, foreign = self.tally(record)
-        return fitting > 0 and fitting >= foreign and not self._stands_out(record)
-
-    def _stands_out(self, record: Record) -> bool:
-        return self.is_caption(record) and not any(
-            map(self.is_caption, self.sample[:-3] or self.sample)
-        )
-
-    def is_footnote(self, record: Record, after_gap: bool) -> bool:
-        fitting, foreign = self.tally(record)
-        if fitting or Look.GAP in record.looks:
-            return (
-                after_gap
-                and self._stands_out(record)
-                and record.cells[record.filled[0]].endswith(":")
-            )
-        return bool(self.values) and (
-            foreign > 0 or (len(record.filled) == 1 and Look.WORD in record.looks)
-        )
-
-    def is_wordy(self, record: Record) -> bool:
-        fitting, foreign = self.tally(record)
-        if not fitting and len(record.cells) == self.width - 1 and len(record.filled) > 1:
-            return True
-        spreads = self.is_single or record.filled[-1] > self.first_column
-        return spreads and foreign > fitting
-
-    def is_numbered_header(self, record: Record) -> bool:
-        """Whether a record's numbers are names (years, or a steady series) unlike those below."""
-        places = [p for p in record.filled if record.looks[p] is Look.NUMBER]
-        below = [row for row in self.sample if row.line > record.line]
-        if (
-            not places
-            or not below
-            or places[-1] >= self.width
-            or len(record.cells) < self.width - 1
-        ):
-            return False
-        numbers = _whole_numbers(record, places)
-        if len(numbers) < len(places):
-            return False
-        steps = {after - before for before, after in pairwise(numbers)}
-        has_names = self.tally(record)[1] > 0
-        lower = [number for row in below for number in _whole_numbers(row, places)]
-        cells_below = len(below) * len(places)
-        if all(number in YEARS for number in numbers):
-            in_order = all(step > 0 for step in steps) or all(step < 0 for step in steps)
-            unlike = sum(number in YEARS for number in lower) < cells_below / 2
-            if len(numbers) == 1:
-                return has_names or not any(_is_near(row, places[0], numbers[0]) for row in below)
-            if not in_order:
-                return unlike and len(numbers) > 3  # the same years under several headings
-            return has_names or unlike or (steps == {1} and len(numbers) > 2)
-        if len(steps) != 1 or steps == {0} or len(numbers) < 3:
-            return False
-        return has_names or ((numbers[0] == 0 or len(numbers) > 4) and len(lower) < cells_below / 2)
+from mlr_app.reading.rows import ROWS_JUDGED, Rows
+from mlr_app.reading.separators import Record, is_comment
+from mlr_app.reading.spelling import Look
 
 
 @dataclass(frozen=True)
@@ -127,23 +22,6 @@ class Layout:
     notes: list[Note] = field(default_factory=list)
 
 
-def _whole_numbers(record: Record, places: list[int]) -> list[int]:
-    cells = (record.cells[place].strip() for place in places if place < len(record.cells))
-    return [int(cell) for cell in cells if re.fullmatch(r"\d{1,9}", cell)]
-
-
-def _is_near(record: Record, place: int, number: int) -> bool:
-    digits = re.search(r"\d{1,9}", re.sub(r"[, ](?=\d{3})", "", record.cells[place]))
-    return bool(digits and number / 4 < int(digits[0]) < number * 4)
-
-
-def too_many_columns(columns: int) -> InputError:
-    return InputError(
-        f"The table has {columns:,} columns, and the limit is {limits.COLUMNS:,}. "
-        "Keep only the columns that you need."
-    )
-
-
 def find_layout(
     records: list[Record], header_line: int | None, expected: Collection[str]
 ) -> Layout:
@@ -153,10 +31,10 @@ def find_layout(
     else:
         header = records[0] if header_line else None
     if header is None:
-        titles = 0
-        while titles < len(records) - 1 and _is_title(records[titles], rows, bool(expected)):
-            titles += 1
-        return Layout(None, [""] * rows.width, rows, records[titles].line)
+        starts = (
+            r for r, below in pairwise(records) if not _is_title(r, below, rows, bool(expected))
+        )
+        return Layout(None, [""] * rows.width, rows, next(starts, records[-1]).line)
 
     first_line = header.last_line + 1
     below = [record for record in records if record.line >= first_line]
@@ -175,8 +53,10 @@ def find_layout(
     return Layout(header, names, rows, first_line, notes)
 
 
-def _is_title(record: Record, rows: Rows, scoring: bool) -> bool:
-    if scoring and len(record.cells) == rows.width:
+def _is_title(record: Record, below: Record, rows: Rows, scoring: bool) -> bool:
+    """Whether a line at the top of a table with no header is something other than its first row."""
+    joins_rows = rows.tally(record)[0] and below.line == record.last_line + 1
+    if len(record.cells) == rows.width and (scoring or joins_rows):
         return False
     is_prose = rows.is_caption(record) or not rows.tally(record)[0]
     return is_prose and not rows.is_data(record) and Look.GAP not in record.looks

@@ -6,18 +6,19 @@ from mlr_app import limits
 from mlr_app.errors import InputError
 from mlr_app.reading import workbook
 from mlr_app.reading.grid import BLANK, Grid, check_quotes, split
-from mlr_app.reading.layout import Layout, find_layout, too_many_columns
+from mlr_app.reading.layout import Layout, find_layout
 from mlr_app.reading.names import unique_names
 from mlr_app.reading.options import Kind, ReadOptions
 from mlr_app.reading.receipt import Note, Skipped, count, name_lines, quote, quote_some, shorten
+from mlr_app.reading.rows import too_many_columns
 from mlr_app.reading.separators import (
     GAPS,
     choose_separator,
     declared_separator,
     delimited,
+    end_of_line,
     head_records,
     repaired,
-    top_lines,
 )
 from mlr_app.reading.text import to_utf8
 from mlr_app.reading.tidy import filled_rows, is_empty, tidy
@@ -63,9 +64,9 @@ def locate(data: bytes, expected: dict[str, Kind], options: ReadOptions) -> Loca
     if not records:
         source = f"sheet {quote(sheet)}" if sheets else "file"
         raise InputError(f"The {source} is empty. Choose one with rows of data.")
-    if records[0].last_line > records[0].line:
-        lines = top_lines(text, records[0].line).splitlines(keepends=True)
-        check_quotes(b"".join(lines[records[0].line - 1 :]), delimiter, records[0].line)
+    if (first := records[0]).last_line > first.line:
+        start, end = end_of_line(text, first.line - 1), end_of_line(text, first.last_line)
+        check_quotes(text[start:end], delimiter, first.line)
     layout = find_layout(records, options.header_line, expected)
     if used.separator in GAPS and len(layout.names) > layout.rows.width:
         raise InputError(
@@ -118,7 +119,7 @@ def _note_spill(grid: Grid) -> list[Note]:
 def _lines_above(text: bytes, layout: Layout) -> list[Skipped]:
     header = range(layout.header.line, layout.header.last_line + 1) if layout.header else range(0)
     skipped: list[Skipped] = []
-    lines = top_lines(text, layout.first_line).splitlines()[: layout.first_line - 1]
+    lines = text[: end_of_line(text, layout.first_line - 1)].splitlines()
     for number, line in enumerate(lines, start=1):
         if number in header:
             continue

@@ -35,8 +35,7 @@ class Meaning:
         readings = [column.reading for column in self.columns]
         marks = {mark for r in readings if isinstance(r, Numbers) for mark in r.marks}
         self.marks = marks | {"."} if self.separator == "," else marks
-        orders = {order for r in readings if isinstance(r, Dates) for order in r.orders}
-        self.orders = orders
+        self.orders = orders = {o for r in readings if isinstance(r, Dates) for o in r.orders}
         has_point = any(isinstance(r, Numbers) and "." in r.doubtful for r in readings)
         has_comma = any(isinstance(r, Numbers) and "," in r.doubtful for r in readings)
         comma_likely = marks == {","} or (
@@ -46,13 +45,13 @@ class Meaning:
         self.day_first = orders != {False}
         if self.options.day_first is not None:
             self.day_first = self.options.day_first
+        self.missing = self._as_numbers(self.options.missing)
 
     def values(self, merged: set[str], labels_keep_words: bool) -> dict[str, Any]:
         gaps = {marker.strip().lower() for marker in self.options.missing} | SPREADSHEET_ERRORS
         if not labels_keep_words:
             numeric = [column for column in self.columns if isinstance(column.reading, Numbers)]
             gaps = gaps.union(*(column.gap_words for column in numeric))
-        self.missing = self._as_numbers(self.options.missing)
         values: dict[str, Any] = {}
         for column in self.columns:
             if isinstance(column.reading, Numbers):

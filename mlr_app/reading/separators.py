@@ -50,11 +50,17 @@ class Record:
         return [position for position, cell in enumerate(self.cells) if cell.strip()]
 
 
+def end_of_line(text: bytes, line: int) -> int:
+    """The number of bytes in the lines up to this one."""
+    if line == 0:
+        return 0
+    line_end = next(islice(LINE_END.finditer(text), min(line - 1, len(text)), None), None)
+    return line_end.end() if line_end else len(text)
+
+
 def top_lines(text: bytes, lines: int = 0) -> bytes:
     """Whole lines from the top: enough to judge by, after the first `lines` of them."""
-    end = 0
-    for line_end in islice(LINE_END.finditer(text), min(lines, len(text))):
-        end = line_end.end()
+    end = end_of_line(text, lines)
     following = LINE_END.search(text, end + HEAD_BYTES, end + LINE_BYTES)
     if not following and len(text) > end + LINE_BYTES:
         raise InputError("The file has a line of several megabytes. Put each row on its own line.")

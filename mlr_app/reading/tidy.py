@@ -11,6 +11,7 @@ import pyarrow.compute as pc
 from mlr_app.errors import InputError
 from mlr_app.reading.grid import BLANK, Grid, Positions, no_rows, where
 from mlr_app.reading.layout import Layout
+from mlr_app.reading.names import fold
 from mlr_app.reading.receipt import Skipped, count, shorten
 from mlr_app.reading.separators import Record
 from mlr_app.reading.spelling import VALUES, Look, look
@@ -29,7 +30,7 @@ def tidy(grid: Grid, layout: Layout, scoring: bool) -> Grid:
     grid = grid.skipping(blank, BLANK)
     if not scoring:
         grid = grid.skipping(_second_table(grid, layout), "another table, below the first")
-    if layout.header:
+    if any(map(str.strip, layout.names)):
         grid = grid.skipping(_rows_equal_to(grid, layout.names), "the header again")
     if scoring:
         grid = grid.with_records(list(grid.misshapen))
@@ -98,13 +99,12 @@ def _second_table(grid: Grid, layout: Layout) -> range:
     for start in _follows_gap(grid)[:GAPS_EXAMINED]:
         for row in range(start, min(start + 2, len(grid) - 2)):
             record = grid.record(row)
-            if layout.rows.tally(record)[0] or (
-                layout.header and record.cells[: len(layout.header.cells)] == layout.header.cells
-            ):
-                break
-            names = {record.cells[p] for p in layout.rows.values if record.looks[p] is Look.WORD}
-            if len(names) == len(layout.rows.values) > 1:
+            words = {p: record.cells[p] for p in layout.rows.values if record.looks[p] is Look.WORD}
+            is_new = any(fold(word) != fold(layout.names[p]) for p, word in words.items())
+            if is_new and len(set(words.values())) == len(layout.rows.values) > 1:
                 return range(start, len(grid))
+            if len(record.filled) > 1:
+                break
     return range(0)
 
 
@@ -139,10 +139,9 @@ def _blank_rows(grid: Grid) -> Positions:
 
 
 def _rows_equal_to(grid: Grid, cells: list[str]) -> Positions:
-    rows = None
-    for position, cell in enumerate(cells):
-        if cell.strip() and rows is None:
-            rows = where(pc.equal(grid.cells[position], cell))
-        elif cell.strip() and rows is not None and rows.size:
-            rows = rows[where(pc.equal(grid.cells[position].take(rows), cell))]
-    return np.empty(0, np.intp) if rows is None else rows
+    (position, name), *others = ((p, cell) for p, cell in enumerate(cells) if cell.strip())
+    rows = where(pc.equal(grid.cells[position], name))
+    for position, name in others:
+        if rows.size:
+            rows = rows[where(pc.equal(grid.cells[position].take(rows), name))]
+    return rows

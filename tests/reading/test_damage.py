@@ -2,6 +2,7 @@
 
 import io
 import random
+from pathlib import Path
 
 import numpy as np
 import openpyxl
@@ -86,3 +87,19 @@ def test_damaged_workbook():
         except InputError:
             continue
         assert table.numbers("y").tolist() == [2, 5]
+
+
+def test_damaged_old_workbook():
+    """This format has no checksums, so the damage reaches the parser."""
+    whole = Path(__file__).with_name("squares.xls").read_bytes()
+    rng = random.Random(0)
+    outcomes = set()
+    for _ in range(30):
+        data = bytearray(whole)
+        for at in rng.sample(range(8, 2000), 3):
+            data[at] = rng.choice([0, 127, 255])
+        try:
+            outcomes.add(len(read_table(bytes(data)).frame))
+        except InputError:
+            outcomes.add("refused")
+    assert outcomes >= {3, "refused"}

@@ -3,6 +3,7 @@
 import datetime
 import io
 import zipfile
+from pathlib import Path
 
 import openpyxl
 import pytest
@@ -67,6 +68,11 @@ def test_workbook_cells_and_rows():
     assert not table.receipt.questions
 
 
+def test_old_excel_format():
+    table = read_table(Path(__file__).with_name("squares.xls").read_bytes())
+    assert table.frame.to_dict("list") == {"x": [1, 2, 3], "y": [1, 4, 9]}
+
+
 def test_choice_of_sheet():
     data = workbook(Empty=[], Notes=[["Version", 2]], Data=TABLE, More=[["p", "q"], *TABLE[1:] * 2])
     receipt = read_table(data).receipt
@@ -100,7 +106,7 @@ def test_far_cell_is_refused():
     ("limit", "data", "cause"),
     [
         ("FILE_BYTES", b"x,y\n" + b"1,2\n" * 30, "larger than the limit"),
-        ("FILE_BYTES", b"x,y,z\n1,2,3" + b"\n" * 50, "empty lines"),
+        ("WORKBOOK_CELLS", b"x,y,z\n1,2,3" + b"\n" * 50, "empty lines"),
         ("UNPACKED_WORKBOOK_BYTES", workbook(Data=TABLE), "unpacks to"),
         ("COLUMNS", b",".join([b"1"] * 101), "101 columns"),
         ("COLUMNS", b",".join([b"1"] * 5000), "5,000 columns"),

@@ -139,6 +139,8 @@ def test_first_row_of_a_headerless_file_is_data(first):
 
 def test_headerless_files_with_labels_or_years():
     assert rows_of(read(BODY)) == ROWS
+    assert rows_of(read("Rows,6,,\n\n" + BODY)) == ROWS
+    assert len(read("west,,,9.5\n" + BODY).frame) == 7
     assert len(read("a,1\nb,2\nc,4\n").frame) == 3
     assert len(read("1990,1995,7\n1992,1999,3\n1985,2001,4\n").frame) == 3
     assert len(read("Ann,1990,1991\nBob,1980,1987\nCy,1975,1990\n").frame) == 3
