@@ -8,7 +8,6 @@ from mlr_app.analysis.equation import equation
 from mlr_app.analysis.region import Region
 from mlr_app.analysis.result import Result
 from mlr_app.analysis.solvers import name_of
-from mlr_app.analysis.spec import Spec
 from mlr_app.analysis.uncertainty import Uncertainty
 from mlr_app.errors import InputError
 from mlr_core import Vector
@@ -16,16 +15,20 @@ from mlr_core import Vector
 
 @dataclass(frozen=True, eq=False)
 class Model:
-    spec: Spec
+    equation: str
     solver: str
     rows: int
+    weighted: bool
+    robust: bool
     encoding: Encoding
     estimates: Vector  # to read: coefficients of the raw terms, NaN where there is none
     parameters: Vector  # to compute with: coefficients of the centred terms
     uncertainty: Uncertainty | None
     withheld: str
     region: Region
-    missing: tuple[str, ...]  # codes that meant "no value" in training mean it in new rows too
+    # What the user settled about codes such as -200 holds for new rows too.
+    missing: tuple[str, ...]
+    not_missing: tuple[str, ...]
 
     @classmethod
     def of(cls, result: Result) -> Self:
@@ -34,20 +37,19 @@ class Model:
                 "The solver did not reach the optimum, so there is no model to keep. "
                 "Let it converge, or use the solver auto."
             )
-        design = result.design
+        design, options = result.design, result.design.table.receipt.options
         return cls(
-            spec=design.spec,
+            equation=equation(design.encoding, result.estimates),
             solver=name_of(result.solver),
             rows=len(design.training),
+            weighted=design.spec.weights is not None,
+            robust=design.spec.robust,
             encoding=design.encoding,
             estimates=result.estimates,
             parameters=result.solution.parameters,
             uncertainty=result.uncertainty,
             withheld=result.withheld,
             region=Region.of(design),
-            missing=design.table.receipt.options.missing,
+            missing=options.missing,
+            not_missing=options.not_missing,
         )
-
-    @property
-    def equation(self) -> str:
-        return equation(self.encoding, self.estimates)

@@ -5,92 +5,165 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from mlr_app.analysis import phrases
 from mlr_app.analysis.design import refuse_open_questions
-from mlr_app.analysis.features import Feature, Rows
+from mlr_app.analysis.features import Feature, Rows, labels_of
 from mlr_app.analysis.model import Model
 from mlr_app.analysis.notes import LOGGED_PREDICTIONS
 from mlr_app.errors import InputError
-from mlr_app.reading import Kind, ReadOptions, Table, read_new_rows
-from mlr_core import Vector
+from mlr_app.reading import ReadOptions, Table, names, read_new_rows
+from mlr_core import Matrix, Vector
 
+# `lower` and `upper` bound one new observation; `mean_lower` and `mean_upper` bound the mean.
 NUMBERS = ["prediction", "lower", "upper", "mean_lower", "mean_upper"]
+BLOCK_NUMBERS = 2**20
+REMARKS_A_ROW = 3
+
+
+class _Notes:
+    """A few remarks on each row, and a count of the rest."""
+
+    def __init__(self, rows: int) -> None:
+        self.texts = np.full(rows, "", dtype=object)
+        self.counts = np.zeros(rows, dtype=np.int32)
+
+    def add(self, rows: np.ndarray, remark: str | np.ndarray) -> None:
+        """Give the masked rows one remark, or each row its own."""
+        shown = np.flatnonzero(rows & (self.counts < REMARKS_A_ROW))
+        self.texts[shown] += " " + (remark if isinstance(remark, str) else remark[shown])
+        self.counts += rows
+
+    def written(self) -> "pd.Series[str]":
+        texts, crowded = self.texts.copy(), self.counts > REMARKS_A_ROW
+        rest = self.counts[crowded] - REMARKS_A_ROW
+        texts[crowded] += np.array([f" And {more} more." for more in rest.tolist()], dtype=object)
+        return pd.Series(texts, dtype="str").str.lstrip()
 
 
 def read_rows(model: Model, data: bytes, options: ReadOptions) -> Table:
+    """The model's markers hold too, unless `options` say otherwise."""
     expected = {feature.name: feature.kind for feature in model.encoding.features}
-    return read_new_rows(data, expected, replace(options, missing=model.missing + options.missing))
+    settled = options.missing + options.not_missing
+    missing = (*options.missing, *(code for code in model.missing if code not in settled))
+    real = (*options.not_missing, *(code for code in model.not_missing if code not in settled))
+    return read_new_rows(data, expected, replace(options, missing=missing, not_missing=real))
 
 
 def predict(model: Model, table: Table, rows: Rows = slice(None)) -> pd.DataFrame:
-    """One row for each row given, by line number: `NUMBERS`, then a note.
-
-    `lower` and `upper` bound one new observation; `mean_lower` and `mean_upper` bound the mean.
-    """
-    features = model.encoding.features
-    names = {feature.name: _column_for(feature, table) for feature in features}
-    refuse_open_questions(table, tuple(names.values()))
-    columns = {each.name: each.values(table, names[each.name])[rows] for each in features}
+    """One row for each row given, by line number: `NUMBERS`, then a note."""
+    found = _match_columns(model, table)
+    refuse_open_questions(table, tuple(found.values()))
     lines = table.frame.index[rows]
-    notes = np.full(len(lines), "", dtype=object)
+    notes, columns = _Notes(len(lines)), {}
+    for feature in model.encoding.features:
+        column = found[feature.name]
+        values = columns[feature.name] = feature.values(table, column)[rows]
+        blank = table.frame[column].isna().to_numpy()[rows]
+        notes.add(blank, f"No {feature.kind} for {feature.name}.")
+        if (unseen := np.isnan(values) & ~blank).any():
+            codes, labels = labels_of(table, column)
+            remarks = [f'No fitted row has {feature.name} "{label}".' for label in labels]
+            notes.add(unseen, np.array(remarks, dtype=object)[codes[rows]])
+    return _predict(model, columns, notes).set_axis(lines)
 
-    for feature in features:
-        cells = table.frame[names[feature.name]].iloc[rows]
-        _note_unusable(notes, feature, columns[feature.name], cells)
-    usable = notes == ""
-    for feature in features:
-        if not feature.levels:
-            values = columns[feature.name]
-            span = f"{feature.show(feature.low)} to {feature.show(feature.high)}"
-            outside = usable & ((values < feature.low) | (values > feature.high))
-            notes[outside] += f"Extrapolation: {feature.name} was fitted from {span}. "
 
-    numbers = np.full((len(lines), len(NUMBERS)), np.nan)
-    with np.errstate(over="ignore", invalid="ignore"):
-        X = model.encoding.matrix({name: values[usable] for name, values in columns.items()})
-        numbers[usable] = _intervals(model, X)
-        unusual = np.flatnonzero(usable)[model.region.excludes(X) & (notes[usable] == "")]
-    notes[unusual] = "Extrapolation: no fitted row has a combination of values like this."
-    overflowed = usable & ~np.isfinite(numbers[:, 0])
-    notes[overflowed] += "The prediction is too large to compute."
-    numbers[np.isinf(numbers)] = np.nan
-    predictions = pd.DataFrame(numbers, index=lines, columns=NUMBERS)
-    return predictions.assign(note=pd.Series(notes, index=lines, dtype="str").str.rstrip())
+def predict_one(model: Model, values: dict[str, float]) -> pd.Series:
+    """The same for one row, given as each feature's `values`."""
+    columns = {name: np.array([value], dtype=float) for name, value in values.items()}
+    return _predict(model, columns, _Notes(1)).iloc[0]
+
+
+def blank_target_rows(model: Model, table: Table) -> np.ndarray:
+    """The positions of the rows that have no value for the model's target."""
+    found = names.matches(list(table.kinds), model.encoding.target.name)
+    return np.flatnonzero(table.frame[found[0]].isna() if found else [])
 
 
 def prediction_notes(model: Model) -> list[str]:
     """How this model's predictions are to be read."""
-    notes = [LOGGED_PREDICTIONS] if model.spec.logs_target else []
+    notes = [LOGGED_PREDICTIONS] if model.encoding.target.logged else []
     if model.withheld:
-        notes.append(model.withheld)
-    elif model.spec.weights:
+        return [*notes, model.withheld]
+    if model.weighted:
         notes.append("Prediction intervals are for a row of average weight.")
+    if model.robust:
+        notes.append(
+            "Intervals for the mean are robust (HC3). "
+            "Those for one row still take the scatter to be the same everywhere."
+        )
     return notes
 
 
-def _column_for(feature: Feature, table: Table) -> str:
-    """The feature's column by name. `find` alone would take a name like "2" for a position."""
-    wanted = feature.name.casefold()
-    if not any(name.casefold() == wanted for name in table.kinds):
+def scoring_notes(model: Model, table: Table) -> list[str]:
+    """What the reader did to a file of new rows, and to the columns that the model uses."""
+    found = _match_columns(model, table).values()
+    notes = [note.text for note in table.receipt.notes if note.column in (None, *found)]
+    if table.receipt.options.header_line == 0:
+        notes.append(f"With no header, columns are matched by position: {phrases.quoted(found)}.")
+    return notes
+
+
+def _match_columns(model: Model, table: Table) -> dict[str, str]:
+    """Each feature's column, by name. Features "a" and "A" never share one."""
+    wanted, present = [feature.name for feature in model.encoding.features], list(table.kinds)
+    spare = [name for name in present if name not in wanted]
+    found: dict[str, str] = {}
+    for name in wanted:
+        if name in present:
+            found[name] = name
+        elif names.matches(spare, name):
+            found[name] = names.find(spare, name)
+            spare.remove(found[name])
+    if absent := [name for name in wanted if name not in found]:
+        if table.receipt.options.header_line == 0:
+            raise InputError(
+                f"The rows have {phrases.count(len(present), 'value')} and no header, but the "
+                f"model needs {phrases.quoted(wanted)}. Add a header, or give just those, in order."
+            )
         raise InputError(
-            f'The rows have no column "{feature.name}", which the model needs. '
-            "Add it, or give a file without a header and with just the model's features in order."
+            f"The model needs {phrases.quoted(absent)}, and the rows have "
+            f"{phrases.quoted(present)}. Add or rename columns to match."
         )
-    return table.find(feature.name)
+    return found
 
 
-def _note_unusable(notes: np.ndarray, feature: Feature, values: Vector, cells: pd.Series) -> None:
-    blank = cells.isna().to_numpy()
-    wanted = "label" if feature.kind is Kind.LABEL else feature.kind
-    notes[blank] += f"No {wanted} for {feature.name}. "
-    unseen = np.isnan(values) & ~blank
-    labels = cells[unseen].astype("str").to_numpy(dtype=object)
-    notes[unseen] += f'No fitted row has {feature.name} "' + labels + '". '
-    if feature.logged:
-        notes[values <= 0] += f"{feature.name} must be positive, as the model takes its log. "
+def _predict(model: Model, columns: dict[str, Vector], notes: _Notes) -> pd.DataFrame:
+    """Rows that already have a note stay blank."""
+    quantities = [feature for feature in model.encoding.features if not feature.levels]
+    for feature in quantities:
+        if feature.logged:
+            remark = f"{feature.name} must be positive, as the model takes its logarithm."
+            notes.add(columns[feature.name] <= 0, remark)
+    usable = notes.counts == 0
+    for feature in quantities:
+        values = columns[feature.name]
+        notes.add(usable & ((values < feature.low) | (values > feature.high)), _beyond(feature))
+
+    numbers = np.full((len(NUMBERS), len(usable)), np.nan)
+    outside = np.zeros(len(usable), dtype=bool)
+    height = BLOCK_NUMBERS // len(model.parameters)
+    with np.errstate(all="ignore"):  # unusable rows are computed with the rest, and blanked below
+        for start in range(0, len(usable), height):
+            block = slice(start, start + height)
+            X = model.encoding.matrix({name: values[block] for name, values in columns.items()})
+            numbers[:, block], outside[block] = _intervals(model, X), model.region.excludes(X)
+    unusual = outside & (notes.counts == 0)
+    notes.add(unusual, "Extrapolation: no fitted row has a combination of values like this.")
+
+    overflowed = usable & ~np.isfinite(numbers[0])
+    notes.add(overflowed, "The prediction is too large to compute.")
+    numbers[np.isinf(numbers) | overflowed | ~usable] = np.nan
+    return pd.DataFrame(numbers.T, columns=NUMBERS, copy=False).assign(note=notes.written())
 
 
-def _intervals(model: Model, X: np.ndarray) -> np.ndarray:
+def _beyond(feature: Feature) -> str:
+    low, high = feature.show(feature.low), feature.show(feature.high)
+    return f"Extrapolation: {feature.name} was fitted from {low} to {high}."
+
+
+def _intervals(model: Model, X: Matrix) -> Matrix:
+    """One row for each of `NUMBERS`, in the target's own units."""
     centre = X @ model.parameters[1:] + model.parameters[0]
     of_mean, of_one = model.uncertainty.margins(X) if model.uncertainty else (np.nan, np.nan)
-    ends = [centre, centre - of_one, centre + of_one, centre - of_mean, centre + of_mean]
-    return np.exp(ends).T if model.spec.logs_target else np.transpose(ends)
+    ends = np.array([centre, centre - of_one, centre + of_one, centre - of_mean, centre + of_mean])
+    return np.exp(ends) if model.encoding.target.logged else ends

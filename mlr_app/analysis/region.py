@@ -21,23 +21,42 @@ class Region:
 
     @classmethod
     def of(cls, design: Design) -> Self:
-        """Span the quantities, and the terms that are tied to others.
-
-        Other terms stay out, since one row of a rare category would stretch the region to hold
-        anything.
-        """
-        spanned = np.array([term.is_plain_quantity for term in design.encoding.terms])
-        for index, multipliers in design.problem.dependencies.items():
-            spanned |= multipliers[1:] != 0
-            spanned[index] = True
-        columns = np.flatnonzero(spanned)
+        """Just large enough to hold every fitted row."""
         means, scales, correlations = design.problem.summary.moments(centred=True)
-        variances, directions = np.linalg.eigh(correlations[np.ix_(columns, columns)])
-        axes = directions / np.sqrt(variances.clip(min=THINNEST))
-        matrix = np.zeros((len(spanned) + 1, max(len(columns), 1)))
-        matrix[1 + columns, : len(columns)] = axes / scales[columns, None]
+        correlations = correlations[:-1, :-1]
+        axes = _quantities_given_labels(design, correlations)
+        if not design.problem.estimable.all():
+            axes = np.hstack([axes, _broken_ties(correlations)])
+        matrix = np.zeros((len(axes) + 1, max(axes.shape[1], 1)))
+        matrix[1:, : axes.shape[1]] = axes / scales[:-1, None]
         distance = Whitening(means[:-1], matrix)
-        return cls(distance, SLACK * float(distance.squared_lengths(design.training.X).max()))
+        return cls(
+            distance, SLACK * float(distance.squared_lengths(design.training.X).max() + 1e-6)
+        )
 
     def excludes(self, X: Matrix) -> np.ndarray:
         return self.distance.squared_lengths(X) > self.limit
+
+
+def _quantities_given_labels(design: Design, correlations: Matrix) -> Matrix:
+    """Axes for how far a row's quantities lie from those that are usual for its labels.
+
+    The labels get no axes, since one row of a rare label would stretch the region to hold anything.
+    """
+    terms = design.encoding.terms
+    quantities = np.array([term.is_plain_quantity for term in terms])
+    indicators = np.array([len(term.factors) == 1 for term in terms]) & ~quantities
+    departures = np.eye(len(terms))[:, quantities]
+    departures[indicators] = -np.linalg.lstsq(
+        correlations[np.ix_(indicators, indicators)],
+        correlations[np.ix_(indicators, quantities)],
+        rcond=THINNEST,
+    )[0]
+    variances, directions = np.linalg.eigh(departures.T @ correlations @ departures)
+    return np.asarray(departures @ directions / np.sqrt(variances.clip(min=THINNEST)))
+
+
+def _broken_ties(correlations: Matrix) -> Matrix:
+    """Axes for breaking a rule that all fitted rows obey, such as total = wages + rent."""
+    variances, directions = np.linalg.eigh(correlations)
+    return np.asarray(directions[:, variances < THINNEST] / np.sqrt(THINNEST))

@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from mlr_app import limits
-from mlr_app.analysis.prediction import predict, prediction_notes, read_rows
+from mlr_app.analysis.prediction import predict, prediction_notes, read_rows, scoring_notes
 from mlr_app.cli.read_options import READ_OPTIONS, read_options_from
 from mlr_app.cli.terminal import FILE, Progress, read_file, refusals, say
 from mlr_app.export.model_file import load_model
@@ -27,7 +27,6 @@ def predict_command(model_file: Path, file: Path, detail: bool, **given: Any) ->
         table = read_rows(model, read_file(file, limits.FILE_BYTES), read_options_from(given))
         progress.step = "Predicting"
         content = predictions_csv(table, predict(model, table), detail=detail)
-    about_the_file = [note.text for note in table.receipt.notes if note.column is None]
-    for note in about_the_file + prediction_notes(model):
+    for note in scoring_notes(model, table) + prediction_notes(model):
         say(note, aside=True)
     click.echo(content, nl=False)

@@ -1,8 +1,11 @@
-"""The model file: versioned JSON with no data rows. `docs/model-file.md` describes the format."""
+"""The model file: versioned JSON with no data rows. `docs/model-file.md` describes the format.
+
+Every key is spelled out here, so that the format cannot follow a change to a class.
+"""
 
 import hashlib
 import json
-from dataclasses import asdict
+import math
 from typing import Any
 
 import numpy as np
@@ -12,7 +15,6 @@ from mlr_app.analysis.encoding import Encoding, Variable
 from mlr_app.analysis.features import Feature
 from mlr_app.analysis.model import Model
 from mlr_app.analysis.region import Region
-from mlr_app.analysis.spec import Spec
 from mlr_app.analysis.uncertainty import Uncertainty, Whitening
 from mlr_app.errors import InputError
 from mlr_app.reading import Kind
@@ -20,34 +22,40 @@ from mlr_core import Basis
 
 FORMAT = "mlr-lab-model"
 VERSION = 1
+KINDS = {"number": Kind.NUMBER, "date": Kind.DATE, "label": Kind.LABEL}
+MOST_VALUES = 4 * limits.TERMS**2  # the largest model has half as many
+FIRST_DAY, LAST_DAY = -719_162, 2_932_897  # the years 1 to 9999
 
 Json = dict[str, Any]
 
 
 def dump_model(model: Model) -> bytes:
-    encoding = model.encoding
-    estimates = [None if np.isnan(estimate) else estimate for estimate in model.estimates]
+    encoding, uncertainty = model.encoding, model.uncertainty
     content = {
+        "format": FORMAT,
+        "version": VERSION,
         "equation": model.equation,
         "solver": model.solver,
         "rows": model.rows,
-        "terms": encoding.names,
-        "estimates": estimates,
-        "spec": asdict(model.spec),
-        "target": asdict(encoding.target),
-        "features": [asdict(feature) for feature in encoding.features],
-        "variables": [[each.feature.name, each.level] for each in encoding.variables],
-        "monomials": encoding.basis.monomials,
-        "centres": encoding.basis.centres,
-        "parameters": model.parameters,
-        "uncertainty": model.uncertainty and asdict(model.uncertainty),
+        "weighted": model.weighted,
+        "robust": model.robust,
+        "target": _dump_feature(encoding.target),
+        "features": [_dump_feature(feature) for feature in encoding.features],
+        "terms": _dump_terms(model),
+        "intervals": uncertainty
+        and {
+            "noise": uncertainty.noise,
+            "degrees_of_freedom": uncertainty.degrees_of_freedom,
+            **_dump_whitening(uncertainty.spread),
+        },
         "withheld": model.withheld,
-        "region": asdict(model.region),
+        "region": {"limit": model.region.limit, **_dump_whitening(model.region.distance)},
         "missing": model.missing,
+        "not_missing": model.not_missing,
     }
-    entries = {"format": FORMAT, "version": VERSION, **content, "checksum": _checksum(content)}
-    lines = ",\n".join(f' "{key}": {_json(value)}' for key, value in entries.items())
-    return f"{{\n{lines}\n}}\n".encode()
+    entries = ",\n".join(f' "{key}": {_layout(value)}' for key, value in content.items())
+    digest = checksum(json.loads(f"{{{entries}}}", parse_int=float))
+    return f'{{\n{entries},\n "checksum": "{digest}"\n}}\n'.encode()
 
 
 def load_model(data: bytes) -> Model:
@@ -57,23 +65,22 @@ def load_model(data: bytes) -> Model:
             "one is larger. Choose a file that MLR Lab saved."
         )
     try:
-        content = json.loads(data)
-    except (ValueError, RecursionError):
-        content = None
-    if not isinstance(content, dict) or content.pop("format", None) != FORMAT:
+        _require(sum(map(data.count, (b",", b"[", b"{"))) <= MOST_VALUES)
+        content = json.loads(data, parse_int=float)
+        _require(content["format"] == FORMAT)
+    except (ValueError, TypeError, KeyError, RecursionError):
         raise InputError(
             "This is not an MLR Lab model file, or it is damaged. "
             "Choose a .json file that MLR Lab saved, or save the model again."
-        )
-    version = content.pop("version", None)
-    if isinstance(version, int) and version > VERSION:
+        ) from None
+    version = content.get("version")
+    if isinstance(version, float) and version > VERSION:
         raise InputError(
-            f"This model file has format version {version}, from a newer MLR Lab; "
+            f"This model file has format version {version:g}, from a newer MLR Lab; "
             f"this one reads up to version {VERSION}. Upgrade MLR Lab."
         )
     try:
-        if version != VERSION or content.pop("checksum") != _checksum(content):
-            raise ValueError("the checksum does not match")
+        _require(version == VERSION and content.pop("checksum") == checksum(content))
         return _model(content)
     except (ValueError, TypeError, LookupError, OverflowError, RecursionError) as error:
         raise InputError(
@@ -81,55 +88,147 @@ def load_model(data: bytes) -> Model:
         ) from error
 
 
-def _json(value: object) -> str:
-    return json.dumps(value, ensure_ascii=False, separators=(",", ":"), default=np.ndarray.tolist)
+def checksum(content: Json) -> str:
+    """Of the values alone, all parsed as floats, so a tool may reindent or write 1.0 as 1."""
+    return hashlib.sha256(json.dumps(content, sort_keys=True, allow_nan=False).encode()).hexdigest()
 
 
-def _checksum(content: Json) -> str:
-    """Of the values alone, so that a tool may reindent, reorder keys or write 1.0 as 1."""
-    values = json.loads(_json(content), parse_int=float)
-    return hashlib.sha256(json.dumps(values, sort_keys=True).encode()).hexdigest()
+def _layout(value: object) -> str:
+    """One line, or one for each feature or term."""
+    if isinstance(value, list):
+        return "[\n" + ",\n".join(f"  {_layout(entry)}" for entry in value) + "\n ]"
+    return json.dumps(value, ensure_ascii=False, allow_nan=False)
+
+
+def _dump_feature(feature: Feature) -> Json:
+    kind = next(word for word, kind in KINDS.items() if kind is feature.kind)
+    named = {"name": feature.name, "kind": kind}
+    if feature.levels:
+        return named | {"levels": feature.levels, "typical": feature.show(feature.typical)}
+    low, high, typical = _dump_numbers([feature.low, feature.high, feature.typical])
+    return named | {"logged": feature.logged, "low": low, "high": high, "typical": typical}
+
+
+def _dump_terms(model: Model) -> list[Json]:
+    encoding = model.encoding
+    factors = [
+        {"feature": each.feature.name}
+        | ({"centre": centre} if each.level is None else {"level": each.feature.show(each.level)})
+        for each, centre in zip(
+            encoding.variables, _dump_numbers(encoding.basis.centres), strict=True
+        )
+    ]
+    return [
+        {
+            "name": name,
+            "estimate": None if math.isnan(estimate) else estimate,
+            "parameter": parameter,
+            "factors": [factors[index] for index in monomial],
+        }
+        for name, estimate, parameter, monomial in zip(
+            encoding.names,
+            _dump_numbers(model.estimates),
+            _dump_numbers(model.parameters),
+            [(), *encoding.basis.monomials],
+            strict=True,
+        )
+    ]
+
+
+def _dump_whitening(whitening: Whitening) -> Json:
+    return {"centre": _dump_numbers(whitening.centre), "matrix": _dump_numbers(whitening.matrix)}
+
+
+def _dump_numbers(values: Any) -> Any:
+    return np.add(values, 0.0).tolist()  # adding zero turns -0, which some tools rewrite, into 0
 
 
 def _model(content: Json) -> Model:
-    features = {entry["name"]: _feature(entry) for entry in content["features"]}
-    variables = tuple(Variable(features[name], level) for name, level in content["variables"])
-    basis = Basis(_tuples(content["monomials"]), _array(content["centres"], len(variables)))
-    encoding = Encoding(_feature(content["target"]), tuple(features.values()), variables, basis)
-    if encoding.names != content["terms"] or len(encoding.terms) > limits.TERMS:
-        raise ValueError("the terms do not follow from the features")
-    size = len(encoding.names)
-
-    def whitening(entry: Json) -> Whitening:
-        return Whitening(_array(entry["centre"], size - 1), _array(entry["matrix"], size, -1))
-
+    """A checksum shows accidents only, so all that a prediction relies on is checked here."""
+    terms, intervals, region = content["terms"], content["intervals"], content["region"]
+    encoding = _encoding(content)
     uncertainty = None
-    if saved := content["uncertainty"]:
-        noise, freedom = float(saved["noise"]), int(saved["degrees_of_freedom"])
-        uncertainty = Uncertainty(whitening(saved["spread"]), noise, freedom)
+    if intervals is not None:
+        noise, freedom = _number(intervals["noise"]), int(_number(intervals["degrees_of_freedom"]))
+        _require(noise >= 0 and 0 < freedom <= 2**53)
+        uncertainty = Uncertainty(_whitening(intervals, len(terms)), noise, freedom)
+    estimates = [
+        np.nan if term["estimate"] is None else _number(term["estimate"]) for term in terms
+    ]
     return Model(
-        spec=Spec(**{key: _tuples(value) for key, value in content["spec"].items()}),
-        solver=str(content["solver"]),
-        rows=int(content["rows"]),
+        equation=_text(content["equation"]),
+        solver=_text(content["solver"]),
+        rows=int(_number(content["rows"])),
+        weighted=bool(content["weighted"]),
+        robust=bool(content["robust"]),
         encoding=encoding,
-        estimates=_array(content["estimates"], size),
-        parameters=_array(content["parameters"], size),
+        estimates=np.array(estimates),
+        parameters=np.array([_number(term["parameter"]) for term in terms]),
         uncertainty=uncertainty,
-        withheld=str(content["withheld"]),
-        region=Region(whitening(content["region"]["distance"]), float(content["region"]["limit"])),
-        missing=tuple(map(str, content["missing"])),
+        withheld=_text(content["withheld"]),
+        region=Region(_whitening(region, len(terms)), _number(region["limit"])),
+        missing=tuple(map(_text, content["missing"])),
+        not_missing=tuple(map(_text, content["not_missing"])),
     )
 
 
+def _encoding(content: Json) -> Encoding:
+    intercept, *terms = content["terms"]
+    _require(
+        not intercept["factors"] and 0 < len(content["features"]) <= len(terms) <= limits.TERMS
+    )
+    features = {feature.name: feature for feature in map(_feature, content["features"])}
+    _require(len(features) == len(content["features"]))
+    indices: dict[tuple[Variable, float], int] = {}
+    monomials = []
+    for term in terms:
+        _require(0 < len(term["factors"]) <= limits.DEGREE)
+        factors = [_factor(entry, features[entry["feature"]]) for entry in term["factors"]]
+        monomials.append(tuple(indices.setdefault(factor, len(indices)) for factor in factors))
+    variables, centres = zip(*indices, strict=True)
+    target = _feature(content["target"])
+    _require(target.kind is Kind.NUMBER and not target.levels)
+    basis = Basis(tuple(monomials), np.array(centres))
+    return Encoding(target, tuple(features.values()), variables, basis)
+
+
+def _factor(entry: Json, feature: Feature) -> tuple[Variable, float]:
+    if feature.levels:
+        return Variable(feature, feature.levels.index(entry["level"])), 0.0
+    return Variable(feature), _number(entry["centre"])
+
+
 def _feature(entry: Json) -> Feature:
-    low, high, typical = (float(entry[key]) for key in ("low", "high", "typical"))
-    name, levels = str(entry["name"]), tuple(map(str, entry["levels"]))
-    return Feature(name, Kind(entry["kind"]), levels, bool(entry["logged"]), low, high, typical)
+    name, kind = _text(entry["name"]), KINDS[entry["kind"]]
+    if "levels" in entry:
+        levels = tuple(map(_text, entry["levels"]))
+        _require(all(levels) and len(set(levels)) == len(levels) <= limits.LEVELS)
+        if kind is not Kind.LABEL:
+            _require(np.isfinite(np.array(levels, float if kind is Kind.NUMBER else "M8[s]")).all())
+        return Feature(name, kind, levels, typical=levels.index(entry["typical"]))
+    low, high, typical = (_number(entry[key]) for key in ("low", "high", "typical"))
+    _require(kind is not Kind.LABEL and low <= high)
+    _require(kind is not Kind.DATE or FIRST_DAY <= low <= high < LAST_DAY)
+    return Feature(name, kind, logged=bool(entry["logged"]), low=low, high=high, typical=typical)
 
 
-def _array(values: object, *shape: int) -> np.ndarray:
-    return np.array(values, dtype=float).reshape(shape)
+def _whitening(entry: Json, size: int) -> Whitening:
+    centre, matrix = np.array(entry["centre"], float), np.array(entry["matrix"], float)
+    _require(centre.shape == (size - 1,) and matrix.ndim == 2 and len(matrix) == size)
+    _require(0 < matrix.shape[1] <= 2 * size)
+    _require(np.isfinite(centre).all() and np.isfinite(matrix).all())
+    return Whitening(centre, matrix)
 
 
-def _tuples(value: Any) -> Any:
-    return tuple(map(_tuples, value)) if isinstance(value, list) else value
+def _number(value: Any) -> float:
+    _require(isinstance(value, float))
+    return float(value)
+
+
+def _text(value: Any) -> str:
+    return str.encode(value).decode()  # raises for anything but text that can be printed
+
+
+def _require(condition: object) -> None:
+    if not condition:
+        raise ValueError("The model file is not as MLR Lab writes it.")

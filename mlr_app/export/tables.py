@@ -1,13 +1,108 @@
-"""Rows as CSV."""
+"""Rows as CSV: the file's own cells, then what the model adds. No cell can become a formula."""
 
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any
+
+import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
+from mlr_app.analysis.checks.trial import standardised_residuals
+from mlr_app.analysis.design import Part
+from mlr_app.analysis.result import Result
 from mlr_app.reading import Table
+
+BLOCK_CELLS = 500_000
+
+_STARTS_FORMULA = r"^[\s\p{Z}]*[-+=@＝＋－＠]"
+_SIGNED_NUMBER = r"^\s*[-+][$€£¥]?[\d.,' \p{Zs}]*([eE][-+]?\d+)?\s?[%$€£¥]?\s*$"
+_NEEDS_QUOTES = r'[",;\t\r\n]'
 
 
 def predictions_csv(table: Table, predictions: pd.DataFrame, *, detail: bool) -> bytes:
-    """The scored rows as they were in the file, then their predictions."""
+    """With `detail`, line numbers and the interval for the mean come too."""
     if not detail:
         predictions = predictions.drop(columns=["mean_lower", "mean_upper"])
-    rows = pd.concat([table.cells().loc[predictions.index], predictions], axis=1)
-    return rows.to_csv(index=detail, index_label="line", lineterminator="\n").encode()
+    return _csv(beside(table.cells(), predictions, numbered=detail))
+
+
+def residuals_csv(result: Result) -> bytes:
+    """The fitted and held-out rows, in the order of the file."""
+    design = result.design
+    training = _residuals(result, design.training)
+    if result.is_finished and not result.is_penalised and not result.is_perfect:
+        training["standardised_residual"] = standardised_residuals(result)
+        training["leverage"] = result.leverage
+    added = training
+    if design.held_out:
+        held_out = _residuals(result, design.held_out)
+        added = pd.concat([training.assign(part="fitted"), held_out.assign(part="held out")])
+    return _csv(beside(design.table.cells(), added.sort_index(), numbered=True))
+
+
+def beside(own: pd.DataFrame, added: pd.DataFrame, *, numbered: bool) -> pd.DataFrame:
+    """A file's own columns, then the added ones, which keep their names if there is a clash."""
+    ours = ["line"] * numbered + list(added.columns)
+    headers = list(own.columns)
+    for position, name in enumerate(own.columns):
+        if name.lower() in ours:
+            while name in headers:
+                name += " (in file)"
+            headers[position] = name
+    joined = pd.concat([own.loc[added.index].set_axis(headers, axis=1), added], axis=1)
+    return joined.reset_index(names="line", drop=not numbered)
+
+
+def _residuals(result: Result, part: Part) -> pd.DataFrame:
+    """Fitted values and residuals in the target's own units."""
+    with np.errstate(all="ignore"):  # a descent may have diverged
+        fitted = result.fitted_on(part)
+        columns = {"fitted": fitted, "residual": part.y - fitted}
+        if result.design.spec.logs_target:
+            columns = {
+                "fitted": np.exp(fitted),
+                "residual": np.exp(part.y) - np.exp(fitted),
+                "log_residual": part.y - fitted,
+            }
+    return pd.DataFrame(columns, index=part.lines)
+
+
+def _csv(frame: pd.DataFrame) -> bytes:
+    """From Arrow's string functions, as pandas' writer is slow and Arrow's quotes all text."""
+    table = pa.Table.from_pandas(frame, preserve_index=False)
+    header = ",".join(_fields(pa.array(table.column_names)).to_pylist()) + "\n"
+    blocks = table.to_batches(BLOCK_CELLS // table.num_columns)
+    with ThreadPoolExecutor(min(pa.cpu_count(), 8)) as pool:
+        return b"".join([header.encode(), *pool.map(_lines, blocks)])
+
+
+def _lines(block: Any) -> bytes:
+    rows = pc.binary_join_element_wise(*map(_fields, block.columns), ",", null_handling="replace")
+    return _joined(pc.binary_join_element_wise(rows, "", "\n"))
+
+
+def _fields(column: Any) -> Any:
+    cells = column.cast(pa.string())
+    if pa.types.is_primitive(column.type):
+        return cells
+    cells = cells.fill_null("")
+    if _are_plain_numbers(cells):  # as most columns are, and this is the quickest way to tell
+        return cells
+    is_formula = pc.and_not(
+        pc.match_substring_regex(cells, _STARTS_FORMULA),
+        pc.match_substring_regex(cells, _SIGNED_NUMBER),
+    )
+    cells = pc.if_else(is_formula, pc.binary_join_element_wise("'", cells, ""), cells)
+    quoted = pc.binary_join_element_wise('"', pc.replace_substring(cells, '"', '""'), '"', "")
+    return pc.if_else(pc.match_substring_regex(cells, _NEEDS_QUOTES), quoted, cells)
+
+
+def _are_plain_numbers(cells: Any) -> bool:
+    unsigned = pc.ascii_ltrim(cells, "-")
+    return not _joined(unsigned).translate(None, delete=b"0123456789.")
+
+
+def _joined(cells: Any) -> bytes:
+    whole = pa.ListArray.from_arrays([0, len(cells)], cells)
+    return bytes(pc.binary_join(whole, "")[0].as_buffer())

@@ -1,0 +1,70 @@
+"""Which model predicts: the current fit, or one from a model file."""
+
+from dataclasses import dataclass
+from functools import partial
+
+import streamlit as st
+
+from mlr_app import limits
+from mlr_app.analysis import phrases
+from mlr_app.analysis.model import Model
+from mlr_app.analysis.result import Result
+from mlr_app.errors import InputError
+from mlr_app.export.model_file import load_model
+from mlr_app.ui.widgets import attempt, bound, literal
+from mlr_app.ui.workspace import Workspace
+
+LONGEST_EQUATION = 220
+
+
+@dataclass
+class Saved:
+    """A loaded model needs no table, so it stays with the tab when the workspace changes."""
+
+    is_chosen: bool = False
+    name: str = ""
+    model: Model | None = None
+
+    def load(self) -> None:
+        if file := st.session_state["model file"]:
+            try:
+                self.model, self.name = load_model(file.getvalue()), file.name
+            except InputError as error:
+                raise InputError(f"{file.name} was not opened. {error}") from error
+
+
+def choose_model(workspace: Workspace) -> tuple[Model | None, Result | None]:
+    """The model, if there is one yet, and the fit behind it, which a saved model does not have."""
+    saved: Saved = st.session_state.setdefault("saved model", Saved())
+    with st.container(horizontal=True, vertical_alignment="center"):
+        heading = st.container()
+        st.segmented_control(
+            "Model",
+            [False, True],
+            format_func=lambda is_saved: "A saved model" if is_saved else "The current fit",
+            required=True,
+            label_visibility="collapsed",
+            **bound("model source", saved.is_chosen, partial(setattr, saved, "is_chosen")),
+        )
+    if saved.is_chosen:
+        st.file_uploader(
+            "A model file that MLR Lab saved",
+            key="model file",
+            max_upload_size=limits.MODEL_FILE_BYTES // limits.MEGABYTE,
+            on_change=attempt,
+            args=(saved.load,),
+        )
+        model, result, source = saved.model, None, saved.name
+    else:
+        with st.spinner("Fitting the model"):
+            result, source = workspace.settled, workspace.name
+            model = workspace.derive("model", result, partial(Model.of, result))
+
+    title = f"Predict {model.encoding.target.name}" if model else "Predict with a saved model"
+    heading.header(literal(title), anchor=False)
+    if model:
+        equation = model.equation
+        if len(equation) > LONGEST_EQUATION:
+            equation = f"{equation[:LONGEST_EQUATION]}…"
+        st.caption(literal(f"{source}, fitted to {phrases.count(model.rows, 'row')}: {equation}"))
+    return model, result

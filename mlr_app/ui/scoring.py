@@ -1,0 +1,140 @@
+"""Many rows at once: an uploaded file, or the rows of the table whose target is blank."""
+
+from dataclasses import dataclass, field
+from functools import partial
+
+import pandas as pd
+import streamlit as st
+
+from mlr_app.analysis import phrases
+from mlr_app.analysis.design import OpenQuestion
+from mlr_app.analysis.features import Rows
+from mlr_app.analysis.model import Model
+from mlr_app.analysis.prediction import (
+    NUMBERS,
+    blank_target_rows,
+    predict,
+    read_rows,
+    scoring_notes,
+)
+from mlr_app.analysis.result import Result
+from mlr_app.export.tables import beside, predictions_csv
+from mlr_app.reading import ReadOptions, Table
+from mlr_app.ui.downloads import csv_button
+from mlr_app.ui.read_controls import read_controls, sheet_control
+from mlr_app.ui.widgets import ask, bullets, literal
+from mlr_app.ui.workspace import Workspace
+
+PREVIEW_ROWS, PREVIEW_COLUMNS = 1_000, 50
+ROWS_IN_VIEW = 10
+NOTES_SHOWN = 6
+HEADINGS = {
+    "line": ("Line", "The row's place in the file."),
+    "prediction": ("Prediction", None),
+    "lower": ("Lower 95%", "The prediction interval, for one new row."),
+    "upper": ("Upper 95%", "The prediction interval, for one new row."),
+    "mean_lower": ("Mean lower", "The confidence interval, for the average of such rows."),
+    "mean_upper": ("Mean upper", "The confidence interval, for the average of such rows."),
+    "note": ("Note", None),
+}
+
+
+@dataclass
+class NewRows:
+    name: str
+    data: bytes = field(repr=False)
+    options: ReadOptions = field(default_factory=ReadOptions)
+
+    def reread(self, options: ReadOptions) -> None:
+        self.options = options
+
+
+def score_file(workspace: Workspace, model: Model) -> None:
+    names = phrases.quoted(feature.name for feature in model.encoding.features)
+    st.file_uploader(
+        literal(f"A CSV or Excel file with {names}"),
+        key="new rows",
+        help="Columns are matched by name, in any order. Without a header, they go by position.",
+        on_change=_keep_upload,
+        args=(workspace,),
+    )
+    rows: NewRows | None = workspace.extras.get("new rows")
+    if rows is None:
+        return
+    outcome = st.container()
+    with st.expander(literal(f"Read {rows.name} another way"), icon=":material/tune:"):
+        sheets = st.container()
+        read_controls("new rows", rows.options, rows.reread)
+    with outcome, st.spinner("Scoring the rows"):
+        inputs = (model, rows.data, rows.options)
+        table = workspace.derive("new rows", inputs, partial(read_rows, *inputs))
+        with sheets:
+            sheet_control(table, rows.reread)
+        try:
+            _show_predictions(workspace, model, table, slice(None), rows.name)
+        except OpenQuestion as error:  # about these rows, not the workspace's file
+            ask(error.question, rows.reread)
+        st.caption(bullets(scoring_notes(model, table)[:NOTES_SHOWN]))
+
+
+def score_blank_targets(workspace: Workspace, model: Model, result: Result | None) -> None:
+    with st.spinner("Scoring the rows"):
+        table = workspace.table
+        if result is None:  # a saved model has its own idea of each column's kind
+            inputs = (model, workspace.data, workspace.options)
+            table = workspace.derive("own rows", inputs, partial(read_rows, *inputs))
+        rows = blank_target_rows(model, table)
+        if rows.size:
+            _show_predictions(workspace, model, table, rows, workspace.name)
+            return
+    text = f'No row of {workspace.name} has a blank "{model.encoding.target.name}" to fill in.'
+    st.info(literal(text), icon=":material/info:")
+
+
+def _keep_upload(workspace: Workspace) -> None:
+    file = st.session_state["new rows"]
+    workspace.extras["new rows"] = file and NewRows(file.name, file.getvalue())
+
+
+def _show_predictions(
+    workspace: Workspace, model: Model, table: Table, rows: Rows, source: str
+) -> None:
+    predictions = workspace.derive(
+        "predictions", (model, table), partial(predict, model, table, rows)
+    )
+    blank, noted = predictions["prediction"].isna(), predictions["note"] != ""
+    counts = [
+        f"**{phrases.count(int((~blank).sum()), 'row')} predicted**",
+        f":orange-badge[{(noted & ~blank).sum():,} extrapolated]" * bool((noted & ~blank).any()),
+        f":red-badge[{blank.sum():,} left blank]" * bool(blank.any()),
+    ]
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.markdown(" &nbsp; ".join(counts), width="stretch")
+        is_filtered = noted.any() and st.toggle("Only rows with a note")
+        build = partial(predictions_csv, table, predictions, detail=True)
+        csv_button("Download predictions", build, source, "predictions", is_primary=True)
+    shown = predictions[noted] if is_filtered else predictions
+    _preview(table, shown.head(PREVIEW_ROWS))
+    if len(shown) > PREVIEW_ROWS:
+        st.caption(f"The first {PREVIEW_ROWS:,} of {len(shown):,} rows. The download has them all.")
+
+
+def _preview(table: Table, predictions: pd.DataFrame) -> None:
+    """The answers come first, where they are seen without scrolling."""
+    numbers = [name for name in NUMBERS if name == "prediction" or predictions[name].notna().any()]
+    ours = numbers + ["note"] * bool((predictions["note"] != "").any())
+    own = table.frame.iloc[:, :PREVIEW_COLUMNS].loc[predictions.index]
+    labels = dict.fromkeys(own.select_dtypes("category"), "str")  # or all labels are sent
+    rows = beside(own.astype(labels), predictions[ours], numbered=True)
+    first = ["line", *ours]
+    st.dataframe(
+        rows.style.format(partial(phrases.number, digits=6), subset=pd.Index(numbers)),
+        hide_index=True,
+        placeholder="",
+        column_order=first + [name for name in rows.columns if name not in first],
+        height="content" if len(rows) <= ROWS_IN_VIEW else 390,
+        column_config={
+            name: st.column_config.Column(HEADINGS[name][0], help=HEADINGS[name][1])
+            for name in first
+        },
+    )

@@ -1,0 +1,33 @@
+"""Predict: what about new rows, and how do I take the model with me?"""
+
+import streamlit as st
+
+from mlr_app.analysis.prediction import prediction_notes
+from mlr_app.ui.downloads import downloads
+from mlr_app.ui.model_choice import choose_model
+from mlr_app.ui.scoring import score_blank_targets, score_file
+from mlr_app.ui.session import workspace
+from mlr_app.ui.typed_values import type_values
+from mlr_app.ui.widgets import literal, refusals_shown
+
+current = workspace()
+model, result = choose_model(current)
+
+if model:
+    typed, uploaded, blank = st.tabs(
+        ["Type values", "Score a file", "Fill blank targets"], key="predict tab", on_change="rerun"
+    )
+    if typed.open:
+        with typed:
+            type_values(current, model)
+    if uploaded.open:
+        with uploaded, refusals_shown():
+            score_file(current, model)
+    if blank.open:
+        with blank, refusals_shown():
+            score_blank_targets(current, model, result)
+    if notes := prediction_notes(model):
+        st.caption(literal(" ".join(notes)))
+
+    st.subheader("Take it with you", anchor=False)
+    downloads(current, model, result)
