@@ -92,9 +92,9 @@ def compare(
     if pinned.is_penalised or current.is_penalised:
         caveats.append("A penalised fit has no adjusted R², AIC or BIC.")
     notes = [reading, *notes, *caveats]
-    return Comparison(
-        len(designs[0].training), first, second, f_test, _verdict(first, second), notes
-    )
+    both_perfect = all(each.is_perfect and not each.is_penalised for each in (pinned, current))
+    verdict = "Both models fit perfectly." if both_perfect else _verdict(first, second)
+    return Comparison(len(designs[0].training), first, second, f_test, verdict, notes)
 
 
 def original_errors(result: Result, weights: Vector | None) -> Errors:

@@ -13,7 +13,7 @@ from mlr_app.analysis.checks import Check, Verdict
 from mlr_app.analysis.checks.autocorrelation import weighted_residuals
 from mlr_app.analysis.checks.collinearity import LARGEST_INFLATION, overlaps
 from mlr_app.analysis.checks.influence import outlier_limit
-from mlr_app.analysis.checks.trial import least_squares, standardised_residuals
+from mlr_app.analysis.checks.trial import least_squares, standardised_residuals, why_no_residuals
 from mlr_app.analysis.design import PLOTTED_ROWS
 from mlr_app.analysis.features import Feature
 from mlr_app.analysis.result import Result
@@ -29,9 +29,11 @@ GUIDE = {"color": GREY, "width": 1, "dash": "dash"}
 
 
 def check_figure(result: Result, check: Check) -> go.Figure:
-    """A skipped check has nothing to draw, and gets an empty chart."""
-    if check.verdict is Verdict.SKIPPED:
-        return figure(height=HEIGHT, xaxis_visible=False, yaxis_visible=False)
+    """The chart is empty if the check was skipped, or the fit has no residuals to draw."""
+    lacks_residuals = check.name != "collinearity" and why_no_residuals(result)
+    if check.verdict is Verdict.SKIPPED or lacks_residuals:
+        chart = figure(height=HEIGHT, xaxis_visible=False, yaxis_visible=False)
+        return chart.add_annotation(text="Nothing to draw", showarrow=False)
     return _DRAWERS[check.name](least_squares(result), check)
 
 
@@ -128,7 +130,7 @@ def _influence(result: Result, check: Check) -> go.Figure:
     traces = [_points(result, rows, leverage[rows], residuals[rows]), marked]
     chart = _rows_chart(result, traces, "Leverage", "Standardised residual")
     for side in (-1, 1):
-        chart.add_hline(side * outlier_limit(result), line=GUIDE)
+        chart.add_hline(side * outlier_limit(result, len(part)), line=GUIDE)
     return chart.update_xaxes(rangemode="tozero")
 
 

@@ -4,7 +4,7 @@ from functools import partial
 
 import streamlit as st
 
-from mlr_app.analysis.checks import Verdict, next_step, overall
+from mlr_app.analysis.checks import Verdict, next_step, overview
 from mlr_app.figures.diagnostics import check_figure
 from mlr_app.ui.fit_tables import of_settled
 from mlr_app.ui.remedies import checks_of, remedy_button, undo_button
@@ -17,6 +17,11 @@ BADGES = {
     Verdict.HANDLED: ":blue-badge[:material/shield: Handled]",
     Verdict.FINE: ":green-badge[:material/check: Fine]",
     Verdict.SKIPPED: ":gray-badge[Skipped]",
+}
+ICONS = {
+    Verdict.PROBLEM: ":orange[:material/warning:]",
+    Verdict.FINE: ":green[:material/verified:]",
+    Verdict.SKIPPED: ":gray[:material/help:]",
 }
 HOW_TO_READ = {
     "curvature": "A residual is the actual value less the fitted one. If the model has the right "
@@ -36,21 +41,15 @@ HOW_TO_READ = {
 def headline(workspace: Workspace) -> None:
     """Whether to trust the model, and the one thing to do next."""
     checks = checks_of(workspace)
-    title, advice = overall(workspace.settled, checks)
-    verdicts = {check.verdict for check in checks}
-    if Verdict.PROBLEM in verdicts:
-        icon = ":orange[:material/warning:]"
-    else:
-        icon = (
-            ":gray[:material/help:]"
-            if checks[0].verdict is Verdict.SKIPPED
-            else ":green[:material/verified:]"
-        )
-    with st.container(gap="xxsmall", key="headline"):
-        st.header(f"{icon} {title}", anchor=False)
-        st.markdown(literal(advice))
+    answer, remedy = (
+        of_settled(workspace, "overview", partial(overview, checks=checks)),
+        next_step(checks),
+    )
+    with st.container(gap="xxsmall"):
+        st.header(f"{ICONS[answer.verdict]} {answer.title}", anchor=False)
+        st.markdown(literal(answer.text) + (" Try this first:" if remedy else ""))
     with st.container(horizontal=True, key="actions"):
-        if remedy := next_step(checks):
+        if remedy:
             check = next(check for check in checks if remedy in check.remedies)
             remedy_button(workspace, check, remedy, leading=True)
         undo_button(workspace)
@@ -58,6 +57,10 @@ def headline(workspace: Workspace) -> None:
 
 def check_cards(workspace: Workspace) -> None:
     checks = checks_of(workspace)
+    if workspace.settled.is_penalised:
+        st.caption(
+            "The checks look at the same terms without the penalty, which misfits on purpose."
+        )
     with st.grid(3, min_column_width=320):
         for check in sorted(checks, key=lambda check: list(BADGES).index(check.verdict)):
             title = f"{check.title} &nbsp; {BADGES[check.verdict]}"

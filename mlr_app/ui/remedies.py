@@ -32,7 +32,8 @@ class Step:
     check: Check
     spec: Spec  # as it was
     before: Snapshot
-    setting: object  # all else that `before` depends on
+    after: Snapshot
+    setting: object  # what the snapshots depend on besides the spec
 
     def undone(self, spec: Spec) -> Spec | None:
         """`spec` without this remedy but with any later choices. None if those have undone it."""
@@ -80,20 +81,15 @@ def before_and_after(workspace: Workspace) -> None:
     ):
         return
     step = steps[-1]
-    after = of_settled(
-        workspace,
-        "after remedy",
-        lambda _: _snapshot(workspace, step.check, step.spec, step.remedy.spec),
-    )
     earlier = phrases.listing(each.remedy.label for each in steps[:-1])
     caption = literal(f"Earlier: {earlier}.") if earlier else None
     title = literal(f"Applied: {step.remedy.label}")
     with st.card(title, icon=":material/healing:", caption=caption, key="applied"):
         grid = st.grid(3, min_column_width=280)
         with grid.cell():
-            side_by_side(pd.DataFrame({"Before": step.before.figures, "After": after.figures}))
+            side_by_side(pd.DataFrame({"Before": step.before.figures, "After": step.after.figures}))
             st.caption(literal(f"Errors are in the units of {step.spec.target}."))
-        for moment, snapshot in (("Before", step.before), ("After", after)):
+        for moment, snapshot in (("Before", step.before), ("After", step.after)):
             with grid.cell():
                 st.markdown(f"**{moment}**")
                 show_chart(snapshot.chart, moment)
@@ -111,14 +107,15 @@ def _apply(workspace: Workspace, check: Check, remedy: Remedy) -> None:
     spec, steps = workspace.spec, _steps(workspace)
     if check not in checks_of(workspace):  # a second click, on a button that is already out of date
         return
-    before = _snapshot(workspace, check, spec, remedy.spec)
-    workspace.chosen_spec = remedy.spec
-    try:
-        checks_of(workspace)
-    except (InputError, FitError):
-        workspace.chosen_spec = spec
-        raise
-    steps.append(Step(remedy, check, spec, before, _setting(workspace)))
+    with st.spinner("Refitting"):
+        before = _snapshot(workspace, check, spec, remedy.spec)
+        workspace.chosen_spec = remedy.spec
+        try:
+            after = _snapshot(workspace, check, spec, remedy.spec)
+        except (InputError, FitError):
+            workspace.chosen_spec = spec
+            raise
+    steps.append(Step(remedy, check, spec, before, after, _setting(workspace)))
 
 
 def _undo(workspace: Workspace) -> None:

@@ -13,9 +13,10 @@ from mlr_app.reading import Kind
 from mlr_core import Vector
 
 SMALLEST_CORRELATION = 0.3
+# Plurals such as "hours" and "years" name durations, not moments.
 TIME_NAME = re.compile(
     r"(^|[\W_])(date|datetime|time|timestamp|year|yr|quarter|month|week|day|hour|minute|period)"
-    r"s?($|[\W_])|^t$|日期|时间|年份|月份",
+    r"($|[\W_])|^t$|日期|时间|年份|月份",
     re.IGNORECASE,
 )
 SORTED_SHARE = 0.9  # of the steps between rows of the same date

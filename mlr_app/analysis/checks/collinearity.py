@@ -34,10 +34,10 @@ def collinearity(result: Result, is_penalised: bool) -> Finding:
             f"{culprits[0]} moves so closely with other features, above all {worst.partner}, "
             f"that its standard error is {phrases.number(worst.inflation**0.5, 3)} times as "
             f"large (VIF {phrases.number(worst.inflation, 3)}). "
-            "Predictions are unharmed, but the separate coefficients mean little."
+            "Predictions are unharmed, but the coefficients are hard to read one by one."
         )
         if not spare:
-            text += " Each still adds something, so keep them and read them together."
+            text += " Each still adds something, so keep them all."
     elif len(spec.features) == 1:
         return Finding(Verdict.SKIPPED, "One feature has no other to overlap with.")
     else:

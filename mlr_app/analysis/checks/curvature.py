@@ -11,13 +11,13 @@ from mlr_app import limits
 from mlr_app.analysis.checks.check import SIGNIFICANCE, Finding, Remedy, Verdict
 from mlr_app.analysis.checks.trial import Trial
 from mlr_app.analysis.encoding import Variable
-from mlr_app.analysis.result import FULL_LEVERAGE
 from mlr_core import Vector
 
 SMALLEST_GAIN = 0.05  # the share of the squared error that one more term would remove
 PAIRED_TERMS = 10  # only the strongest are tried in pairs
 WIDEST_INTERACTION = 12  # in terms
 TESTED_CANDIDATES = 5
+LEAST_FREEDOM = 0.01  # a term that leaves some row less of its 1 - leverage only singles it out
 NEW_SHARE = 1e-9  # a column with less of its own than this is already in the model
 
 
@@ -43,7 +43,9 @@ def curvature(trial: Trial) -> Finding:
     found = _missed_terms(trial)
     if not found:
         return Finding(Verdict.FINE, "No missing curve or interaction stands out.")
-    worst = found[0]
+    # The fitted value often stands in for one feature, which is more use to name.
+    named = (each for each in found if each.candidate.remedy and each.gain > 0.8 * found[0].gain)
+    worst = next(named, found[0])
     close = [each.candidate.remedy for each in found if each.gain > worst.gain / 2]
     remedies = _log_of_feature(trial, worst) + tuple(dict.fromkeys(filter(None, close)))[:2]
     log = trial.log_remedy(_largest_gain)
@@ -67,7 +69,7 @@ def _largest_gain(trial: Trial) -> float:
 
 def _missed_terms(trial: Trial) -> list[Missed]:
     """The candidates that clearly help, and by enough to matter. The most helpful is first."""
-    if not trial.sum_of_squares:
+    if trial.is_perfect:
         return []
     candidates = [*_powers(trial), *_interactions(trial), *_overall(trial)]
     columns = np.array([each.values for each in candidates]) * trial.roots
@@ -95,8 +97,8 @@ def _test_addition(trial: Trial, values: Vector) -> tuple[float, float]:
     effect, spare = direction @ trial.residuals, trial.degrees_of_freedom - 1
     residuals = trial.residuals - effect * direction
     leverage = trial.leverage + direction**2
-    free = leverage < FULL_LEVERAGE
-    if (trial.free & ~free).any():  # the column only singles out a row
+    free = trial.free
+    if (1 - leverage < LEAST_FREEDOM * (1 - trial.leverage))[free].any():
         return 0.0, 1.0
     robust = np.sum((direction * residuals)[free] ** 2 / (1 - leverage[free]) ** 2)
     with np.errstate(divide="ignore"):

@@ -9,7 +9,7 @@ import numpy as np
 
 from mlr_app.analysis.checks.check import Remedy
 from mlr_app.analysis.design import Design, sample_positions
-from mlr_app.analysis.result import FULL_LEVERAGE, Result, fit
+from mlr_app.analysis.result import FULL_LEVERAGE, PERFECT_SHARE, ROUNDING, Result, fit
 from mlr_app.analysis.uncertainty import Whitening
 from mlr_core import Matrix, Problem, Vector
 
@@ -27,6 +27,8 @@ def why_no_residuals(result: Result) -> str:
     """Why the residuals can tell nothing. Empty if they can."""
     if not result.design.problem.has_enough_rows or result.degrees_of_freedom < FEWEST_SPARE_ROWS:
         return "There are too few rows for this many terms to tell."
+    if not result.rank:
+        return "No term can be estimated, so there is no fit to check."
     return "The fit is perfect, so there are no residuals to check." if result.is_perfect else ""
 
 
@@ -86,6 +88,15 @@ class Trial:
         return float(self.residuals @ self.residuals)
 
     @property
+    def is_perfect(self) -> bool:
+        """Whether the residuals are only rounding, as they can be in a sample or in logarithms."""
+        weighted = self.roots * self.y
+        variation = np.sum((weighted - self.roots * self.y.mean()) ** 2)
+        return bool(
+            self.sum_of_squares <= PERFECT_SHARE * variation + ROUNDING**2 * (weighted @ weighted)
+        )
+
+    @property
     def fitted(self) -> Vector:
         return self.y - self.residuals / self.roots
 
@@ -127,7 +138,7 @@ class Trial:
         logged, spec = self.logged, self.design.spec
         if logged is None:
             return ()
-        if logged.sum_of_squares and size_of_fault(logged) > size_of_fault(self) / 2:
+        if not logged.is_perfect and size_of_fault(logged) > size_of_fault(self) / 2:
             return ()
         remedied = replace(spec, logged=(*spec.logged, spec.target))
         return (Remedy(f"Use the logarithm of {spec.target}", remedied),)
@@ -135,4 +146,6 @@ class Trial:
 
 def _span(X: Matrix, y: Vector, roots: Vector, intercept: bool) -> Matrix:
     whitening = Whitening.of(Problem(X, y, roots**2, fit_intercept=intercept))
+    if not whitening.matrix.size:  # no intercept, and the sample has missed every non-zero value
+        return np.empty((len(y), 0))
     return np.vstack([block * roots[rows, None] for rows, block in whitening.blocks(X)])

@@ -39,10 +39,12 @@ def variance(trial: Trial) -> Finding:
     verdict, effect = Verdict.PROBLEM, "Standard errors, p-values and intervals assume one size."
     if trial.is_penalised:
         effect = "One typical error does not describe every prediction."
-    elif spec.robust and not trial.result.withheld:
+    elif trial.result.leverage.max() > FULL_LEVERAGE:
+        effect += " Robust errors are undefined here, because a row has leverage 1."
+    elif spec.robust:
         verdict = Verdict.HANDLED
         effect = "Robust errors allow for that, but prediction intervals still assume one size."
-    elif trial.result.leverage.max() <= FULL_LEVERAGE:
+    else:
         remedies += (Remedy("Use robust errors", replace(spec, robust=True)),)
     return Finding(
         verdict,
@@ -60,18 +62,21 @@ def _size_of_fan(trial: Trial) -> float:
 
 
 def _widest_fan(trial: Trial) -> Fan | None:
-    """Koenker's Breusch-Pagan test along the fitted value and along each variable."""
+    """Glejser's test, n·R² of the residuals' sizes, along each variable and the fitted value.
+
+    Breusch and Pagan's squares would give a few large residuals too much say, and find less.
+    """
     terms = trial.design.encoding.terms
     plain = [index for index, term in enumerate(terms) if len(term.factors) == 1]
-    variables = [None, *(terms[index].factors[0] for index in plain)]
-    directions = np.column_stack([trial.fitted, trial.X[:, plain]])[trial.free]
+    variables = [*(terms[index].factors[0] for index in plain), None]
+    directions = np.column_stack([trial.X[:, plain], trial.fitted])[trial.free]
     directions -= directions.mean(axis=0)
     directions /= np.abs(directions).max(axis=0).clip(min=np.finfo(float).tiny)
-    squares = trial.standardised**2 - np.mean(trial.standardised**2)
-    scales = np.einsum("ij,ij->j", directions, directions) * np.mean(squares**2)
-    statistics = (squares @ directions) ** 2 / np.where(scales > 0, scales, np.inf)
+    sizes = np.abs(trial.standardised) - np.abs(trial.standardised).mean()
+    scales = np.einsum("ij,ij->j", directions, directions) * np.mean(sizes**2)
+    statistics = (sizes @ directions) ** 2 / np.where(scales > 0, scales, np.inf)
 
-    for index in np.argsort(-statistics.round(6))[:TESTED_DIRECTIONS]:
+    for index in np.argsort(-statistics.round(6), kind="stable")[:TESTED_DIRECTIONS]:
         p_value = float(special.chdtrc(1, statistics[index]))
         ratio, p_of_ends = _compare_ends(trial.standardised, directions[:, index])
         fan = Fan(variables[index], ratio, float(statistics[index]), p_value)
@@ -84,7 +89,7 @@ def _widest_fan(trial: Trial) -> Fan | None:
 def _compare_ends(residuals: Vector, centred: Vector) -> tuple[float, float]:
     """The typical error in the top third over that in the bottom third, and p for their F test.
 
-    Breusch-Pagan alone is too easily convinced by a rare level or a few outlying values.
+    Glejser's test alone is too easily convinced by a rare level or a few outlying values.
     """
     bottom, top = np.quantile(centred, [1 / 3, 2 / 3])
     ends = (centred <= bottom, centred >= top) if bottom < top else (centred <= 0, centred > 0)

@@ -1,0 +1,340 @@
+import subprocess
+import sys
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+import statsmodels.api as sm
+from statsmodels.stats.outliers_influence import variance_inflation_factor
+from statsmodels.stats.stattools import durbin_watson, jarque_bera
+
+from mlr_app.analysis.checks import Verdict, next_step, overview, run_checks
+from mlr_app.analysis.checks.trial import standardised_residuals
+from mlr_app.analysis.design import PLOTTED_ROWS, build_design
+from mlr_app.analysis.result import fit
+from mlr_app.analysis.spec import Spec
+from mlr_app.figures.diagnostics import check_figure, interval_figure
+from mlr_app.reading import Kind, read_table
+from mlr_app.ui.workspace import Workspace
+from mlr_core import GradientDescent, Lasso, Ridge
+
+SPEC = Spec("y", ("a", "b"))
+ANY_TABLE = read_table(b"a,b\n1,2\n3,5\n4,4\n")
+KINDS = {"f": Kind.NUMBER, "i": Kind.NUMBER, "M": Kind.DATE, "O": Kind.LABEL}
+
+
+def fitted_to(frame, spec=SPEC, solver=None):
+    """Goes around the reader, which would take most of the time. The first row is line 2."""
+    kinds = {name: KINDS[column.dtype.kind] for name, column in frame.items()}
+    labels = {name: "category" for name, kind in kinds.items() if kind is Kind.LABEL}
+    frame = frame.astype(labels).set_axis(np.arange(len(frame)) + 2)
+    return fit(build_design(replace(ANY_TABLE, frame=frame, kinds=kinds), spec), solver)
+
+
+def checks_of(*arguments):
+    return {check.name: check for check in run_checks(fitted_to(*arguments))}
+
+
+def problems(*arguments):
+    return {name for name, check in checks_of(*arguments).items() if check.is_problem}
+
+
+def labels(check):
+    return [remedy.label for remedy in check.remedies]
+
+
+def generate(rows, fault=None, seed=0):
+    rng = np.random.default_rng([seed, rows])
+    a, b, noise = rng.normal(size=(3, rows))
+    match fault:
+        case "curvature":
+            noise += 1.5 * a**2
+        case "influence":
+            noise[3] += 20 * np.sqrt(rows)
+        case "variance":
+            noise *= np.where(a > 0, 4, 1)
+        case "normality":
+            noise = rng.exponential(size=rows) ** 1.5
+        case "collinearity":
+            b = a + b / rows
+        case "autocorrelation":
+            noise = pd.Series(noise).ewm(alpha=0.25, adjust=False).mean().to_numpy()
+    return pd.DataFrame({"day": np.arange(rows), "a": a, "b": b, "y": 2 * a - b + noise})
+
+
+def textbook_fit(frame, **more):
+    return sm.OLS(frame["y"], sm.add_constant(frame[["a", "b"]].assign(**more)))
+
+
+@pytest.mark.parametrize(("rows", "runs"), [(80, 15), (600, 5), (30_000, 1)])
+@pytest.mark.parametrize(
+    "fault", ["curvature", "influence", "variance", "normality", "collinearity", "autocorrelation"]
+)
+def test_each_check_fires_on_its_fault(fault, rows, runs):
+    fired = [fault in problems(generate(rows, fault, seed)) for seed in range(runs)]
+    assert np.mean(fired) >= 0.85
+
+
+@pytest.mark.parametrize(("rows", "runs"), [(10, 100), (40, 100), (500, 50)])
+def test_clean_rows_rarely_raise_any_alarm(rows, runs):
+    alarms = [bool(problems(generate(rows, seed=seed))) for seed in range(runs)]
+    assert np.mean(alarms) <= 0.06
+
+
+def test_a_million_rows_with_faults_too_small_to_matter_raise_no_alarm():
+    rng, rows = np.random.default_rng(1), 1_000_000
+    a, apart = rng.normal(size=(2, rows))
+    noise = rng.standard_t(12, rows) * np.exp(0.08 * a)
+    noise[1:] += 0.1 * noise[:-1]
+    b = a + 0.1 * apart
+    frame = pd.DataFrame({"day": np.arange(rows), "a": a, "b": b, "y": a + b + 0.05 * a**2 + noise})
+    checks = checks_of(frame)
+    assert {check.verdict for check in checks.values()} == {Verdict.FINE}
+    assert checks["autocorrelation"].p_value < 1e-9
+    assert checks["collinearity"].statistic > 90
+
+
+@pytest.mark.parametrize("fault", ["curvature", "influence", "variance", "collinearity"])
+def test_the_first_remedy_cures_its_fault(fault):
+    frame = generate(200, fault)
+    remedy = checks_of(frame)[fault].remedies[0]
+    assert fault not in problems(frame, remedy.spec)
+
+
+def test_curvature_reports_the_weaker_of_the_classical_and_robust_tests():
+    frame = generate(100, "curvature")
+    model = textbook_fit(frame, square=frame["a"] ** 2)
+    t = min(abs(model.fit(cov_type=kind).tvalues["square"]) for kind in ("nonrobust", "HC3"))
+    assert checks_of(frame)["curvature"].statistic == pytest.approx(t**2)
+
+
+def test_variance_and_normality_match_statsmodels():
+    frame = generate(200, "variance")
+    residuals = textbook_fit(frame).fit().get_influence().resid_studentized_internal
+    checks = checks_of(frame)
+    glejser = sm.OLS(np.abs(residuals), sm.add_constant(frame["a"])).fit()
+    assert checks["variance"].columns == ("a",)
+    assert checks["variance"].statistic == pytest.approx(200 * glejser.rsquared)
+    normality = (checks["normality"].statistic, checks["normality"].p_value)
+    assert normality == pytest.approx(jarque_bera(residuals)[:2], rel=1e-6, abs=0)
+
+
+def test_weighted_influence_matches_statsmodels():
+    frame = generate(60, "influence").assign(w=np.linspace(0.5, 3, 60))
+    roots = np.sqrt(frame["w"].to_numpy())
+    X = sm.add_constant(frame[["a", "b"]].to_numpy()) * roots[:, None]
+    expected = sm.OLS(frame["y"].to_numpy() * roots, X).fit().get_influence()
+    spec = replace(SPEC, weights="w")
+    residuals = standardised_residuals(fitted_to(frame, spec))
+    assert residuals == pytest.approx(expected.resid_studentized_internal)
+    check = checks_of(frame, spec)["influence"]
+    assert (check.lines, check.statistic) == ((5,), pytest.approx(abs(expected.dffits[0][3])))
+
+
+def test_inflation_and_durbin_watson_match_statsmodels():
+    frame = generate(50, "collinearity")
+    model, checks = textbook_fit(frame), checks_of(frame)
+    inflation = variance_inflation_factor(model.exog, 1)
+    assert checks["collinearity"].statistic == pytest.approx(inflation)
+    assert checks["autocorrelation"].statistic == pytest.approx(durbin_watson(model.fit().resid))
+
+
+@pytest.mark.parametrize(
+    ("shape", "label"),
+    [
+        (lambda a, b, kind: 3 * (a - 5) ** 2, "Add the square of a"),
+        (lambda a, b, kind: (a - 5) ** 3, "Add the cube of a"),
+        (lambda a, b, kind: 40 * np.log(a) - a - 50, "Use the logarithm of a"),
+        (lambda a, b, kind: a * b - 20, "Add the interaction a × b"),
+        (lambda a, b, kind: 4 * a * (kind == "z") - 20, "Add the interaction a × kind"),
+    ],
+)
+def test_curvature_names_the_missing_term(shape, label):
+    rng = np.random.default_rng(2)
+    a, b, kind = *rng.uniform(0.2, 9.8, (2, 300)), rng.choice(["x", "z"], 300)
+    y = shape(a, b, kind) + a + rng.normal(size=300) - 5
+    frame = pd.DataFrame({"a": a, "b": b, "kind": kind, "y": y})
+    remedy = next_step(run_checks(fitted_to(frame, Spec("y", ("a", "b", "kind")))))
+    assert remedy.label == label
+    assert not problems(frame, remedy.spec)
+
+
+def test_a_missing_intercept_is_found_only_when_it_is_missed():
+    frame, spec = generate(100), replace(SPEC, intercept=False)
+    assert not problems(frame, spec)
+    shifted = checks_of(frame.assign(y=frame["y"] + 3), spec)
+    assert labels(shifted["curvature"])[0] == "Add an intercept"
+
+
+@pytest.mark.parametrize(
+    ("sample", "label"),
+    [("houses", "Use the logarithm of price"), ("harvest", "Add the square of fertiliser_kg")],
+)
+def test_one_remedy_cures_the_samples_made_for_it(sample, label):
+    workspace = Workspace.of_sample(sample)
+    remedy = next_step(run_checks(workspace.settled))
+    assert remedy.label == label
+    workspace.chosen_spec = remedy.spec
+    assert overview(workspace.settled, run_checks(workspace.settled)).verdict is Verdict.FINE
+
+
+def test_a_target_that_can_be_negative_is_never_offered_its_logarithm():
+    frame = generate(300).assign(y=lambda rows: np.exp(rows["y"] / 3))
+    assert labels(checks_of(frame)["curvature"])[0] == "Use the logarithm of y"
+    frame.loc[7, "y"] = 0
+    offered = [label for check in checks_of(frame).values() for label in labels(check)]
+    assert offered
+    assert "Use the logarithm of y" not in offered
+
+
+def test_a_mistyped_feature_is_an_odd_row_and_not_a_curve():
+    for seed in range(20):
+        frame = generate(200, seed=seed)
+        frame.loc[3, "a"] = 80
+        assert next_step(run_checks(fitted_to(frame))).label == "Exclude line 5"
+
+
+def test_a_few_bad_rows_among_many_are_all_found_and_drawn():
+    frame, bad = generate(50_000), [17, 20_011, 49_000]
+    frame.loc[bad, "y"] = 9_999
+    result = fitted_to(frame, replace(SPEC, excluded_lines=(4,)))
+    check = next(check for check in run_checks(result) if check.name == "influence")
+    assert check.lines == (19, 20_013, 49_002)
+    assert check.remedies[0].spec.excluded_lines == (4, *check.lines)
+    sample, flagged = check_figure(result, check).data
+    assert tuple(flagged.customdata) == check.lines
+    assert len(sample.x) <= PLOTTED_ROWS + 2
+
+
+def test_one_typo_in_an_exact_table_is_the_only_problem():
+    frame = generate(30_000).assign(y=lambda rows: rows["a"] + rows["b"])
+    frame.loc[0, "y"] += 1
+    checks = checks_of(frame)
+    assert checks["influence"].lines == (2,)
+    assert checks["curvature"].verdict is checks["variance"].verdict is Verdict.SKIPPED
+
+
+def test_the_right_weights_settle_unequal_variance():
+    frame = generate(300, "variance").assign(w=lambda rows: np.where(rows["a"] > 0, 1 / 16, 1))
+    assert "variance" in problems(frame)
+    assert not problems(frame, replace(SPEC, weights="w"))
+
+
+def test_leverage_one_is_named_and_rules_out_robust_errors():
+    kind, spec = ["rare", *["usual"] * 199], Spec("y", ("a", "b", "kind"))
+    clean = checks_of(generate(200).assign(kind=kind), spec)["influence"]
+    assert clean.verdict is Verdict.FINE
+    assert "line 2 (leverage 1)" in clean.text
+    uneven = checks_of(generate(200, "variance").assign(kind=kind), spec)["variance"]
+    assert (uneven.verdict, uneven.remedies) == (Verdict.PROBLEM, ())
+    assert "leverage 1" in uneven.text
+
+
+def test_categories_alone_can_differ_in_variance():
+    frame = generate(200, "variance").assign(
+        kind=lambda rows: np.where(rows["a"] > 0, "up", "down")
+    )
+    frame["y"] -= 2 * frame["a"] - frame["b"]
+    check = checks_of(frame, Spec("y", ("kind",)))["variance"]
+    assert "where kind is up as where it is not" in check.text
+
+
+def test_powers_and_a_rare_reference_level_are_not_collinearity():
+    frame = generate(300).assign(
+        kind=["a", "a", *["b", "c"] * 149], a=lambda rows: rows["a"] + 2000
+    )
+    assert "collinearity" not in problems(frame, Spec("y", ("a", "b", "kind"), degree=4))
+
+
+def test_a_feature_made_of_others_can_be_dropped():
+    frame = generate(50).assign(total=lambda rows: rows["a"] + rows["b"])
+    check = checks_of(frame, Spec("y", ("a", "b", "total")))["collinearity"]
+    assert check.text.startswith("total = a + b")
+    assert [remedy.spec for remedy in check.remedies] == [SPEC]
+
+
+def test_overlapping_features_that_both_matter_are_not_dropped():
+    checks = run_checks(Workspace.of_sample("bodies").settled)
+    assert [(check.name, check.remedies) for check in checks if check.is_problem] == [
+        ("collinearity", ())
+    ]
+
+
+def test_only_time_orders_the_rows():
+    frame = generate(200, "autocorrelation")
+    dates = pd.date_range("2020-01-01", periods=200)
+    ranked = generate(200).sort_values("y")
+    for rows, verdict in [
+        (frame.drop(columns="day").assign(sold=dates), Verdict.PROBLEM),
+        (frame.iloc[::-1], Verdict.PROBLEM),
+        (frame.rename(columns={"day": "holiday"}), Verdict.SKIPPED),
+        (ranked, Verdict.SKIPPED),
+        (ranked.assign(rank=np.arange(200)), Verdict.SKIPPED),
+        (ranked.assign(year=ranked["day"] // 50).sort_values(["year", "y"]), Verdict.SKIPPED),
+    ]:
+        assert checks_of(rows)["autocorrelation"].verdict is verdict
+
+
+def test_a_penalty_handles_collinearity_and_its_shrinkage_is_no_fault():
+    checks = checks_of(generate(200, "collinearity"), SPEC, Ridge(alpha=5.0))
+    assert checks.pop("collinearity").verdict is Verdict.HANDLED
+    assert {check.verdict for check in checks.values()} == {Verdict.FINE}
+
+
+def test_an_unfinished_descent_is_checked_at_its_optimum():
+    frame = generate(100, "curvature")
+    stopped = checks_of(frame, SPEC, GradientDescent(learning_rate=0.001, iterations=2))
+    assert stopped["curvature"] == checks_of(frame)["curvature"]
+
+
+@pytest.mark.parametrize(
+    ("frame", "solver", "reason"),
+    [
+        (generate(50).assign(y=lambda rows: rows["a"] / 3), None, "perfect"),
+        (generate(5), None, "too few rows"),
+        (generate(2), Lasso(alpha=0.1), "too few rows"),
+    ],
+)
+def test_without_residuals_checks_are_skipped_with_the_reason(frame, solver, reason):
+    result = fitted_to(frame, SPEC, solver)
+    checks = [check for check in run_checks(result) if check.name != "collinearity"]
+    assert all(check.verdict is Verdict.SKIPPED and reason in check.text for check in checks)
+    assert overview(result, tuple(checks)).verdict is Verdict.SKIPPED
+    assert not check_figure(result, checks[0]).data
+
+
+@pytest.mark.parametrize(("scale", "offset"), [(1e-100, 0), (1e100, 0), (1, 1e9)])
+def test_units_change_no_finding(scale, offset):
+    frame = generate(150, "curvature")
+    moved = frame.assign(a=frame["a"] * scale + offset, y=frame["y"] * scale - offset)
+    for check, expected in zip(checks_of(moved).values(), checks_of(frame).values(), strict=True):
+        assert (check.verdict, check.lines) == (expected.verdict, expected.lines)
+        assert check.statistic == pytest.approx(expected.statistic, rel=1e-4, nan_ok=True)
+
+
+def test_passing_the_checks_does_not_vouch_for_an_overfitted_or_empty_model():
+    workspace = Workspace.of_sample("harvest")
+    workspace.change_spec(degree=14)
+    empty = fitted_to(generate(100).assign(y=generate(100, seed=1)["y"]))
+    for result, words in [(workspace.settled, "lower degree"), (empty, "no more than chance")]:
+        answer = overview(result, run_checks(result))
+        assert answer.verdict is Verdict.PROBLEM
+        assert words in answer.text
+
+
+def test_the_interval_chart_agrees_with_statsmodels_and_keeps_names_literal():
+    frame, name = generate(40), "<b>%{y}"
+    scores = (frame - frame.mean()) / frame.std()
+    result = fitted_to(frame.rename(columns={"a": name}), Spec("y", (name, "b")))
+    chart = interval_figure(result)
+    upper = chart.data[0].x + chart.data[0].error_x.array
+    assert upper == pytest.approx(textbook_fit(scores).fit().conf_int()[1].to_numpy()[1:])
+    assert chart.layout.yaxis.ticktext == ("&lt;b&gt;&#37;{y}", "b")
+
+
+def test_checks_load_neither_plotly_nor_scipy_stats():
+    script = (
+        "import sys, mlr_app.analysis.checks; print({'plotly', 'scipy.stats'} & {*sys.modules})"
+    )
+    assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "set()"

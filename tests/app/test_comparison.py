@@ -1,0 +1,169 @@
+import json
+from dataclasses import asdict, replace
+
+import numpy as np
+import pytest
+import statsmodels.formula.api as smf
+
+from mlr_app.analysis.comparison import compare
+from mlr_app.analysis.design import build_design
+from mlr_app.analysis.result import fit
+from mlr_app.analysis.spec import Spec
+from mlr_app.analysis.statistics import cross_validated_rmse
+from mlr_app.errors import InputError
+from mlr_app.reading import read_table
+from mlr_core import Exact, GradientDescent, Ridge
+
+EXACT = Exact()
+SMALL = Spec("sales", ("size",))
+LARGE = Spec("sales", ("size", "age", "area"))
+
+
+def table_of(frame):
+    return read_table(frame.to_csv(index=False).encode())
+
+
+def compared(frame, pinned, current, solver=EXACT):
+    return compare(table_of(frame), pinned, EXACT, current, solver)
+
+
+def missing(model):
+    return {name for name, value in model.scores.items() if np.isnan(value)}
+
+
+@pytest.mark.parametrize(
+    ("small", "large", "formulas"),
+    [
+        (SMALL, LARGE, ("size", "size + age + area")),
+        (SMALL, replace(SMALL, degree=3), ("size", "size + I(size**2) + I(size**3)")),
+        (replace(SMALL, intercept=False), SMALL, ("size - 1", "size")),
+        (
+            replace(SMALL, intercept=False),
+            Spec("sales", ("size", "age"), intercept=False),
+            ("size - 1", "size + age - 1"),
+        ),
+        (
+            Spec("sales", ("floor",)),
+            Spec("sales", ("floor",), categorical=("floor",)),
+            ("floor", "C(floor)"),
+        ),
+        (
+            replace(LARGE, references=(("area", "west"),)),
+            replace(LARGE, interactions=(("size", "area"),)),
+            ("size + age + area", "size * area + age"),
+        ),
+    ],
+)
+@pytest.mark.parametrize("weights", [None, "w"])
+def test_nested_models_get_statsmodels_f_test(shop, small, large, formulas, weights):
+    inner, outer = (
+        smf.wls(f"sales ~ {f}", shop, weights=shop.get(weights, 1.0)).fit() for f in formulas
+    )
+    small, large = replace(small, weights=weights), replace(large, weights=weights)
+    for pair in ((small, large), (large, small)):
+        test = compared(shop, *pair).f_test
+        f_statistic, p_value, df = outer.compare_f_test(inner)
+        assert (test.f_statistic, test.df) == pytest.approx((f_statistic, df), rel=1e-8, abs=1e-12)
+        assert test.p_value == pytest.approx(p_value, rel=1e-8, abs=0)
+
+
+def test_robust_errors_make_the_f_test_robust(shop):
+    outer = smf.ols("sales ~ size + age + area", shop).fit(cov_type="HC3")
+    expected = outer.f_test("age = 0, area[T.north] = 0, area[T.west] = 0").fvalue
+    comparison = compared(shop, LARGE, replace(SMALL, robust=True))
+    assert comparison.f_test.f_statistic == pytest.approx(expected)
+    assert comparison.notes[0].startswith("What the pinned model adds explains more")
+
+
+@pytest.mark.parametrize(
+    ("current", "reason"),
+    [
+        (Spec("sales", ("age", "area")), "special case"),
+        (replace(LARGE, logged=("size",)), "special case"),
+        (SMALL, "same model"),
+        (replace(LARGE, logged=("sales",)), "logarithm"),
+        (replace(LARGE, weights="w"), "different weights"),
+    ],
+)
+def test_other_pairs_get_the_reason_instead(shop, current, reason):
+    comparison = compared(shop, SMALL, current)
+    assert comparison.f_test is None
+    assert reason in comparison.notes[0]
+
+
+def test_a_logged_target_is_compared_in_its_original_units_only(shop):
+    rows = shop.head(10)  # with ten folds, each row is left out on its own
+    logged = smf.ols("np.log(sales) ~ size", rows).fit()
+    left_out = np.log(rows["sales"]) - logged.get_influence().resid_press
+    misses = rows["sales"] - np.exp(logged.fittedvalues)
+    comparison = compared(rows, SMALL, replace(SMALL, logged=("sales",)))
+    assert [
+        comparison.current.scores[name] for name in ("rmse", "mae", "cross_validated_rmse")
+    ] == pytest.approx(
+        [
+            np.sqrt(np.mean(misses**2)),
+            misses.abs().mean(),
+            np.sqrt(np.mean((rows["sales"] - np.exp(left_out)) ** 2)),
+        ]
+    )
+    assert (
+        missing(comparison.pinned)
+        == missing(comparison.current)
+        == {"r2", "adjusted_r2", "aic", "bic"}
+    )
+    assert list(comparison.table().index) == ["Coefficients", "Cross-validated RMSE", "RMSE", "MAE"]
+
+
+def test_the_cross_validated_error_is_the_one_shown_elsewhere(shop):
+    spec = replace(LARGE, weights="w", seed=3)
+    expected = cross_validated_rmse(fit(build_design(table_of(shop), spec)))
+    comparison = compared(shop, replace(spec, seed=0), spec)
+    assert comparison.pinned.scores["cross_validated_rmse"] == pytest.approx(expected)
+    assert "equally well" in comparison.verdict
+
+
+def test_both_are_refitted_to_the_rows_that_they_share(shop):
+    shop.loc[:19, "age"] = np.nan
+    comparison = compared(shop, replace(SMALL, excluded_lines=(50,)), LARGE)
+    shared = shop.drop(index=[*range(20), 48])
+    assert comparison.rows == 129
+    assert comparison.pinned.scores["r2"] == pytest.approx(
+        smf.ols("sales ~ size", shared).fit().rsquared
+    )
+    assert "the 129 that they share" in comparison.notes[1]
+
+
+def test_held_out_rows_stay_out_of_the_choice(shop):
+    assert compared(shop, SMALL, replace(LARGE, hold_out=0.2)).rows == 120
+
+
+@pytest.mark.parametrize("change", [{"weights": "w"}, {"intercept": False}])
+def test_r2_is_withheld_where_it_means_two_things(shop, change):
+    comparison = compared(shop, SMALL, replace(SMALL, **change))
+    assert missing(comparison.pinned) == missing(comparison.current) == {"r2", "adjusted_r2"}
+
+
+def test_a_penalised_fit_has_errors_but_no_test(shop):
+    comparison = compared(shop, SMALL, LARGE, Ridge(alpha=0.01))
+    assert comparison.f_test is None
+    assert missing(comparison.current) == {"adjusted_r2", "aic", "bic"}
+    assert comparison.current.description == "sales from size, age and area; ridge with alpha 0.01"
+    assert comparison.verdict.startswith("The current model predicts new rows better")
+
+
+def test_a_descent_is_compared_at_its_optimum(shop):
+    stopped = compared(shop, SMALL, LARGE, GradientDescent(iterations=1))
+    assert json.dumps(asdict(stopped)) == json.dumps(asdict(compared(shop, SMALL, LARGE)))
+
+
+def test_rounding_does_not_choose_between_perfect_fits(shop):
+    comparison = compared(shop.assign(sales=shop["size"] * 3), SMALL, LARGE)
+    assert (comparison.verdict, comparison.f_test) == ("Both models fit perfectly.", None)
+
+
+def test_different_targets_and_disjoint_rows_are_refused(shop):
+    with pytest.raises(InputError, match="same target"):
+        compared(shop, SMALL, Spec("age", ("size",)))
+    shop.loc[:74, "age"], shop.loc[75:, "size"] = np.nan, np.nan
+    with pytest.raises(InputError, match="no row in common"):
+        compared(shop, SMALL, Spec("sales", ("age",)))
