@@ -73,9 +73,9 @@ def write_file(path: Path, content: bytes) -> None:
             draft.unlink()
 
 
-def refuse_overwriting(inputs: list[Path | None], outputs: list[Path | None]) -> None:
-    taken = [path.resolve() for path in inputs if path]
-    for path in filter(None, outputs):
+def refuse_overwriting(source: Path, outputs: list[Path]) -> None:
+    taken = [source.resolve()]
+    for path in outputs:
         if path.resolve() in taken:
             raise InputError(f"{path} is named twice, and would be overwritten. Use another name.")
         if path.exists() and not path.is_file():

@@ -9,7 +9,8 @@ from typing import Any
 import pandas as pd
 
 from mlr_app.analysis import phrases
-from mlr_app.analysis.checks import Check, Verdict, run_checks
+from mlr_app.analysis.checks import Check, Verdict, overview, run_checks
+from mlr_app.analysis.comparison import Comparison
 from mlr_app.analysis.equation import equation
 from mlr_app.analysis.result import Result
 from mlr_app.analysis.sentences import sentences
@@ -25,10 +26,11 @@ Summary = dict[str, Any]
 WIDTH = 100
 
 
-def summarise(result: Result, notes: list[str]) -> Summary:
+def summarise(result: Result, notes: list[str], comparison: Comparison | None) -> Summary:
     design, solution, held_out = result.design, result.solution, result.held_out_scores
     coefficients = coefficient_table(result).assign(meaning=pd.Series(sentences(result)))
     metrics = asdict(result.scores) | asdict(model_statistics(result))
+    checks = run_checks(result) if result.is_finished else ()
     return {
         "status": solution.status,
         "solver": name_of(result.solver),
@@ -44,7 +46,9 @@ def summarise(result: Result, notes: list[str]) -> Summary:
         "term_tests": term_tests(result).to_dict("records"),
         "metrics": metrics | {"cross_validated_rmse": cross_validated_rmse(result)},
         "held_out": held_out and asdict(held_out),
-        "checks": [_describe(check) for check in run_checks(result)] if result.is_finished else [],
+        "overview": asdict(overview(result, checks)) if checks else None,
+        "checks": [_describe(check) for check in checks],
+        "comparison": comparison,
         "notes": notes,
     }
 
@@ -63,7 +67,8 @@ def as_text(summary: Summary) -> str:
         _table(tests) if (tests["df"] > 1).any() else "",
         _scores(summary["metrics"]),
         _scores(summary["held_out"], "Held out:  ") if summary["held_out"] else "",
-        _bullets("Checks", [_verdict(check) for check in summary["checks"]]),
+        _checks(summary["overview"], summary["checks"]) if summary["checks"] else "",
+        _comparison(summary["comparison"]) if summary["comparison"] else "",
         _bullets("Notes", summary["notes"]),
     ]
     return "\n\n".join(filter(None, sections))
@@ -75,12 +80,22 @@ def _describe(check: Check) -> dict[str, Any]:
     return described | {"text": check.text, "remedies": remedies, "lines": check.lines}
 
 
+def _checks(answer: dict[str, str], checks: list[dict[str, Any]]) -> str:
+    heading = textwrap.fill(f"{answer['title']}. {answer['text']}", WIDTH)
+    return _bullets(heading, [_verdict(check) for check in checks])
+
+
 def _verdict(check: dict[str, Any]) -> str:
     verdict = f"{check['title']}: {check['verdict']}."
     if check["verdict"] is not Verdict.PROBLEM:
         return verdict
     remedies = f" Try: {'; '.join(check['remedies'])}." if check["remedies"] else ""
     return f"{verdict} {check['text']}{remedies}"
+
+
+def _comparison(comparison: Comparison) -> str:
+    readings = [f"Pinned: {comparison.pinned.description}.", comparison.verdict, *comparison.notes]
+    return f"{_bullets('Comparison', readings)}\n\n{comparison.table().to_string()}"
 
 
 def _headline(summary: Summary) -> str:
@@ -118,6 +133,8 @@ def _bullets(title: str, lines: list[str]) -> str:
 
 
 def _with_nulls(value: Any) -> Any:
+    if isinstance(value, Comparison):
+        value = asdict(value)
     if isinstance(value, dict):
         return {key: _with_nulls(entry) for key, entry in value.items()}
     if isinstance(value, list):

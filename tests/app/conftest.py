@@ -1,4 +1,5 @@
 import json
+import shlex
 from types import SimpleNamespace
 
 import numpy as np
@@ -35,7 +36,7 @@ def run(tmp_path, monkeypatch):
     def run(table, *options):
         text = table if isinstance(table, str) else table.to_csv(index=False)
         (tmp_path / "table.csv").write_text(text, encoding="utf-8")
-        words = [word for option in options for word in option.split()]
+        words = [word for option in options for word in shlex.split(option)]
         outcome = CliRunner().invoke(main, ["fit", "table.csv", *words], catch_exceptions=False)
         return SimpleNamespace(exit=outcome.exit_code, out=outcome.stdout, err=outcome.stderr)
 

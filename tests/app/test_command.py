@@ -102,7 +102,7 @@ def test_an_ambiguous_column_is_refused_with_options_that_settle_it(run, fitted)
         ("--hold-out nan", "held-out"),
         ("--alpha 1", "--solver ridge"),
         ("--solver gd --learning-rate -1", "learning rate"),
-        ("--solver gd --iterations 1 --save model.json", "did not reach"),
+        ("--solver gd --iterations 1 --save model.json", "not saved"),
         ("--save table.csv", "overwritten"),
         ("--save nowhere/model.json", "cannot be written"),
         (f"--degree {limits.DEGREE + 1}", str(limits.DEGREE)),
@@ -136,6 +136,20 @@ def test_too_many_levels_are_refused(run):
     rows = np.arange(limits.LEVELS + 1)
     table = pd.DataFrame({"name": [f"n{row}x{row}" for row in rows], "y": rows % 7})
     assert f"limit is {limits.LEVELS}" in run(table, "--feature name").err
+
+
+def test_two_models_are_compared_with_an_f_test(fitted, shop):
+    ours = fitted(shop, "--feature size --feature age --compare-with '--feature size'")
+    t_of_age = ours.terms["t"]["age"]
+    assert ours.comparison["f_test"]["f_statistic"] == pytest.approx(t_of_age**2)
+
+
+def test_every_export_is_written(run, shop):
+    run(shop, "--save m.json --report r.html --residuals r.csv --formula f.txt --script s.py")
+    assert len(pd.read_csv("r.csv")) == 150
+    starts = {"m.json": "{", "r.html": "<!doctype html", "f.txt": "=", "s.py": '"""'}
+    for name, start in starts.items():
+        assert Path(name).read_text("utf-8").lower().startswith(start)
 
 
 def test_a_failed_save_leaves_the_old_file_whole(run, shop, monkeypatch):
