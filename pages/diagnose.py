@@ -19,10 +19,9 @@ with st.spinner("Checking the model"):
 
 headline(current)
 if unfinished:
-    st.info(
-        f"{METHODS[current.solver_name].title} has not reached the optimum on the Fit page. "
-        "Everything here describes the exact optimum.",
-        icon=":material/info:",
+    st.caption(
+        f":material/info: {METHODS[current.solver_name].title} has not reached the optimum on the "
+        "Fit page. Everything here describes the exact optimum."
     )
 checks, coefficients, comparison = st.tabs(
     ["Checks", "Coefficients", "Pin and compare"], key="diagnose tab", on_change="rerun"
@@ -45,7 +44,10 @@ if coefficients.open:
         words, evidence = st.columns(2)
         with words, st.card("In plain words", caption="What goes with what, not what causes what."):
             fit_tables.meanings(current)
-        with evidence, st.card("On one scale", caption="The strongest terms first."):
+        with (
+            evidence,
+            st.card("On one scale", caption="In standard deviations, the strongest first."),
+        ):
             fit_tables.intervals(current)
         if not result.withheld:
             tested = "Each feature with all its levels, powers and interactions."

@@ -16,9 +16,7 @@ from mlr_app.analysis.statistics import FOLDS, model_statistics
 from mlr_app.analysis.uncertainty import CONFIDENCE, Whitening
 from mlr_app.errors import InputError
 from mlr_app.reading import Table
-from mlr_core import Descent, Exact, FitError, Matrix, Problem, Solver, Vector
-from mlr_core.folds import Folds
-from mlr_core.validation import _train
+from mlr_core import Descent, Exact, FitError, Matrix, Solver, Vector, out_of_fold_predictions
 
 NOTICEABLE = 0.01  # a smaller change in the error is a tie
 OUTSIDE_SHARE = 1e-9  # a direction with no more than this outside a model lies within it
@@ -91,7 +89,7 @@ def compare(
     f_test, reading = _f_test(pinned, current)
     if pinned.is_penalised or current.is_penalised:
         caveats.append("A penalised fit has no adjusted R², AIC or BIC.")
-    notes = [reading, *notes, *caveats]
+    notes = [reading, *notes, *_differences(pinned, current), *caveats]
     both_perfect = all(each.is_perfect and not each.is_penalised for each in (pinned, current))
     verdict = "Both models fit perfectly." if both_perfect else _verdict(first, second)
     return Comparison(len(designs[0].training), first, second, f_test, verdict, notes)
@@ -165,15 +163,25 @@ def _contender(result: Result, weights: Vector | None, hidden: set[str]) -> Cont
     return Contender(_describe(result), int(count), scores | dict.fromkeys(hidden, math.nan))
 
 
+def _whole_terms(result: Result) -> list[str]:
+    """A category is one term here, whatever its number of levels."""
+    names = (
+        term.name if term.is_power else " × ".join(each.feature.label for each in term.factors)
+        for term in result.design.encoding.terms
+    )
+    return list(dict.fromkeys(names))
+
+
+def _differences(pinned: Result, current: Result) -> list[str]:
+    terms = {"pinned": _whole_terms(pinned), "current": _whole_terms(current)}
+    shared = set(terms["pinned"]) & set(terms["current"])
+    own = {role: [name for name in names if name not in shared] for role, names in terms.items()}
+    return [f"Only the {role} model has {phrases.listing(own[role])}." for role in own if own[role]]
+
+
 def _describe(result: Result) -> str:
-    spec, encoding = result.design.spec, result.design.encoding
-    terms = [
-        " × ".join(factor.feature.label for factor in term.factors)
-        if not term.is_power
-        else term.name
-        for term in encoding.terms
-    ]
-    parts = [f"{encoding.target.label} from {phrases.listing(dict.fromkeys(terms))}"]
+    spec, target = result.design.spec, result.design.encoding.target
+    parts = [f"{target.label} from {phrases.listing(_whole_terms(result))}"]
     if not spec.intercept:
         parts.append("no intercept")
     if spec.weights:
@@ -252,13 +260,3 @@ def _added_directions(small: Design, large: Design) -> Matrix | None:
             cosines += block[within].T @ other
     directions, shared, _ = np.linalg.svd(cosines)
     return directions.T[len(shared) :] if (1 - shared**2 < OUTSIDE_SHARE).all() else None
-
-
-def out_of_fold_predictions(problem: Problem, solver: Solver, folds: int, seed: int) -> Vector:
-    """Each row's prediction from a fit to the other folds."""
-    split, X = problem.cached(Folds.of, folds, seed), problem.rows[0]
-    fits = np.array([_train(problem, solver, split, fold) for fold in range(len(split.summaries))])
-    predictions: Vector = fits[split.labels, 0]
-    for column, slopes in zip(X.T, fits.T[1:], strict=True):
-        predictions += column * slopes[split.labels]
-    return predictions

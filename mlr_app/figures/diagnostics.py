@@ -24,7 +24,8 @@ from mlr_core import Vector
 
 HEIGHT = 250
 MOST_BARS, MOST_INTERVALS = 10, 25
-LONGEST_LABEL = 28
+LONGEST_LABEL = 24
+MILLISECONDS_A_DAY = 86_400_000
 GUIDE = {"color": GREY, "width": 1, "dash": "dash"}
 
 
@@ -52,9 +53,9 @@ def interval_figure(result: Result) -> go.Figure:
         go.Scatter(
             x=shown["standardised"].to_numpy()[chosen],
             y=np.flatnonzero(chosen),
-            error_x={"array": margins[chosen], "width": 0, "thickness": 2.5},
+            error_x={"array": margins[chosen], "width": 4, "thickness": 1.5},
             mode="markers",
-            marker={"color": colour, "size": 9},
+            marker={"color": colour, "size": 6},
             name=name,
             hovertext=np.array(hover)[chosen],
             hoverinfo="text",
@@ -65,10 +66,11 @@ def interval_figure(result: Result) -> go.Figure:
         )
         if chosen.any()
     ]
-    title = "Standardised coefficient" + (", with 95% interval" if result.uncertainty else "")
-    if len(shown) < len(table):
-        title += f" (largest {len(shown)} of {len(table):,})"
-    chart = figure(*traces, x=title, height=110 + 26 * len(shown), showlegend=bool(unsure.any()))
+    title = "Standardised (95% interval)" if result.uncertainty else "Standardised coefficient"
+    cut = f"Largest {len(shown)} of {len(table):,} terms" if len(shown) < len(table) else ""
+    chart = figure(
+        *traces, x=title, y=cut, height=110 + 26 * len(shown), showlegend=bool(unsure.any())
+    )
     chart.add_vline(0, line=GUIDE)
     return _name_rows(chart, list(shown["term"]))
 
@@ -83,26 +85,11 @@ def _standardised_margins(result: Result) -> Vector:
 
 
 def _curvature(result: Result, check: Check) -> go.Figure:
-    features = _features(result, check)
-    x, title = _axis(result, features)
-    rows = result.design.training.plotted
-    traces = []
-    for name, colour, chosen in _groups(result, features[1:]):
-        drawn = rows[chosen]
-        traces.append(_points(result, drawn, x[drawn], result.residuals[drawn], colour, name))
-        traces.append(_trend(x[drawn], result.residuals[drawn], colour if name else ORANGE))
-    chart = _rows_chart(result, traces, title, "Residual").add_hline(0, line=GUIDE)
-    return _spell_axis(chart, features)
+    return _against(result, check, result.residuals, "Residual").add_hline(0, line=GUIDE)
 
 
 def _variance(result: Result, check: Check) -> go.Figure:
-    features = _features(result, check)
-    x, title = _axis(result, features)
-    rows = result.design.training.plotted
-    sizes = np.abs(standardised_residuals(result)[rows])
-    traces = [_points(result, rows, x[rows], sizes), _trend(x[rows], sizes, ORANGE)]
-    chart = _rows_chart(result, traces, title, "Size of standardised residual")
-    return _spell_axis(chart, features)
+    return _against(result, check, np.abs(standardised_residuals(result)), "Size of residual")
 
 
 def _normality(result: Result, check: Check) -> go.Figure:
@@ -131,7 +118,7 @@ def _influence(result: Result, check: Check) -> go.Figure:
     chart = _rows_chart(result, traces, "Leverage", "Standardised residual")
     for side in (-1, 1):
         chart.add_hline(side * outlier_limit(result, len(part)), line=GUIDE)
-    return chart.update_xaxes(rangemode="tozero")
+    return chart.update_xaxes(rangemode="tozero", exponentformat="power")
 
 
 def _collinearity(result: Result, check: Check) -> go.Figure:
@@ -150,7 +137,7 @@ def _collinearity(result: Result, check: Check) -> go.Figure:
         cliponaxis=False,
         hoverinfo="skip",
     )
-    chart = figure(bars, x="Variance inflation factor (VIF)", height=HEIGHT)
+    chart = figure(bars, x="VIF", height=HEIGHT)
     chart.update_xaxes(range=[0, 1.2 * max([LARGEST_INFLATION, *shown])])
     chart.add_vline(LARGEST_INFLATION, line=GUIDE)
     return _name_rows(chart, list(shown.index))
@@ -162,7 +149,7 @@ def _autocorrelation(result: Result, check: Check) -> go.Figure:
     rows = np.arange(min(len(lines), PLOTTED_ROWS))
     trace = _points(result, rows, lines[rows], weighted_residuals(result)[rows])
     trace.update(mode="lines+markers", line={"color": BLUE, "width": 0.5})
-    title = f"Line in the file, in order of {check.columns[0]}"
+    title = "Line in the file"
     if len(rows) < len(lines):
         title += f" (first {len(rows):,} rows)"
     return figure(trace, x=title, y="Residual", height=HEIGHT).add_hline(0, line=GUIDE)
@@ -178,27 +165,29 @@ _DRAWERS: dict[str, Callable[[Result, Check], go.Figure]] = {
 }
 
 
-def _features(result: Result, check: Check) -> list[Feature]:
-    by_name = {feature.name: feature for feature in result.design.encoding.features}
-    return [by_name[name] for name in check.columns]
-
-
-def _axis(result: Result, features: list[Feature]) -> tuple[np.ndarray, str]:
-    """The feature in which the fault shows, or else the fitted value."""
-    if not features:
-        return result.fitted, f"Fitted {result.design.encoding.target.label}"
-    return result.design.training.columns[features[0].name], features[0].name
-
-
-def _spell_axis(chart: go.Figure, features: list[Feature]) -> go.Figure:
-    """Show levels by name and dates as dates."""
-    if features and (levels := features[0].levels):
-        names = [_short(level) for level in levels]
-        chart.update_xaxes(tickvals=list(range(len(levels))), ticktext=names)
+def _against(result: Result, check: Check, y: Vector, y_title: str) -> go.Figure:
+    """`y` and its averages, against the feature where the fault shows or else the fitted value."""
+    part, encoding = result.design.training, result.design.encoding
+    by_name = {feature.name: feature for feature in encoding.features}
+    features = [by_name[name] for name in check.columns]
+    x, title = result.fitted[part.plotted], f"Fitted {encoding.target.label}"
+    if features:
+        x, title = part.columns[features[0].name][part.plotted], features[0].name
+    levels, jitter = features[0].levels if features else (), np.zeros(len(x))
+    axis: dict[str, Any] = {}
+    if levels:
+        jitter = np.random.default_rng(0).uniform(-0.25, 0.25, len(x))
+        axis = {"tickvals": list(range(len(levels))), "ticktext": [_short(each) for each in levels]}
+        axis["range"] = [-0.5, len(levels) - 0.5]
     elif features and features[0].kind is Kind.DATE:
-        chart.for_each_trace(lambda trace: trace.update(x=trace.x * 86_400_000))
-        chart.update_xaxes(type="date")
-    return chart
+        x, axis = x * MILLISECONDS_A_DAY, {"type": "date"}
+
+    points, averages = [], []
+    for name, colour, chosen in _groups(result, features[1:]):
+        rows = part.plotted[chosen]
+        points.append(_points(result, rows, (x + jitter)[chosen], y[rows], colour, name))
+        averages.append(_averages(x[chosen], y[rows], colour if name else ORANGE, bool(levels)))
+    return _rows_chart(result, points + averages, title, y_title).update_xaxes(axis)
 
 
 def _groups(result: Result, features: list[Feature]) -> list[tuple[str, str, np.ndarray]]:
@@ -236,16 +225,17 @@ def _points(
     )
 
 
-def _trend(x: Vector, y: Vector, colour: str) -> go.Scatter:
-    """The means of bins that hold about as many rows each."""
+def _averages(x: Vector, y: Vector, colour: str, by_level: bool) -> go.Scatter:
+    """The mean of each level, or a line through those of bins that hold as many rows each."""
     points = pd.DataFrame({"x": x, "y": y}).dropna()
-    bins = int(np.clip(np.sqrt(len(points)) / 2, 3, 8))
-    means = points.groupby(np.ceil(points["x"].rank(pct=True) * bins)).mean()
+    bins = np.ceil(points["x"].rank(pct=True) * int(np.clip(np.sqrt(len(points)) / 2, 3, 8)))
+    means = points.groupby(points["x"].to_numpy() if by_level else np.asarray(bins)).mean()
     return go.Scatter(
         x=means["x"].to_numpy(),
         y=means["y"].to_numpy(),
-        mode="lines",
-        line={"color": colour, "width": 2.5, "shape": "spline"},
+        mode="markers" if by_level else "lines",
+        line={"color": colour, "width": 3, "shape": "spline"},
+        marker={"symbol": "line-ew", "size": 24, "line": {"color": colour, "width": 3}},
         showlegend=False,
         hoverinfo="skip",
     )
@@ -254,9 +244,9 @@ def _trend(x: Vector, y: Vector, colour: str) -> go.Scatter:
 def _rows_chart(result: Result, traces: list[go.Scatter], x: str, y: str) -> go.Figure:
     part = result.design.training
     if len(part.plotted) < len(part):
-        x += f" (sample of {len(part.plotted):,} rows)"
+        x += f" (sample of {len(part.plotted):,})"
     named = any(trace.name for trace in traces)
-    return figure(*traces, x=x, y=y, height=HEIGHT, showlegend=named)
+    return figure(*traces, x=x, y=y, height=HEIGHT, showlegend=named, legend_itemsizing="constant")
 
 
 def _name_rows(chart: go.Figure, names: list[str]) -> go.Figure:

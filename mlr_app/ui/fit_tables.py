@@ -109,8 +109,9 @@ def meanings(workspace: Workspace) -> None:
 
 def side_by_side(cells: pd.DataFrame) -> None:
     """A few figures, already written out, with a column for each model."""
-    config = {name: st.column_config.Column(alignment="right") for name in cells.columns}
-    st.dataframe(cells, height="content", column_config=config)
+    rows = [["", *cells.columns], *cells.itertuples()]
+    heading, *body = (f"|{'|'.join(map(literal, row))}|" for row in rows)
+    st.markdown("\n".join([heading, "|:-|" + "-:|" * cells.shape[1], *body]))
 
 
 def _scores(result: Result) -> dict[str, float]:

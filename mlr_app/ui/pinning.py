@@ -54,7 +54,7 @@ def _comparison(workspace: Workspace, pinned: Choice, current: Choice) -> None:
             "comparison", (table, pinned, current), lambda: compare(table, *pinned, *current)
         )
     st.subheader(literal(comparison.verdict), anchor=False)
-    scores, words = st.columns([2, 3], gap="large")
+    scores, words = st.columns([1, 2], gap="medium")
     with scores:
         side_by_side(comparison.table())
     rows = phrases.count(comparison.rows, "row")

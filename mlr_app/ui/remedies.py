@@ -10,6 +10,7 @@ from mlr_app.analysis import phrases
 from mlr_app.analysis.checks import Check, Remedy, run_checks
 from mlr_app.analysis.comparison import original_errors
 from mlr_app.analysis.spec import Spec
+from mlr_app.analysis.statistics import coefficient_table
 from mlr_app.errors import InputError
 from mlr_app.figures.diagnostics import check_figure, interval_figure
 from mlr_app.ui.fit_tables import of_settled, side_by_side
@@ -23,6 +24,7 @@ class Snapshot:
     """What there is to show of a fit. It holds no rows, so a long history costs little."""
 
     figures: dict[str, str]
+    std_errors: "pd.Series[float]"  # by term, where the remedy is aimed at them
     chart: go.Figure
 
 
@@ -34,6 +36,15 @@ class Step:
     before: Snapshot
     after: Snapshot
     setting: object  # what the snapshots depend on besides the spec
+
+    def table(self) -> pd.DataFrame:
+        """The figures before and after, with the standard error that changed most."""
+        cells = pd.DataFrame({"Before": self.before.figures, "After": self.after.figures})
+        errors = pd.concat([self.before.std_errors, self.after.std_errors], axis=1).dropna()
+        if len(errors):
+            term = str((errors.max(axis=1) / errors.min(axis=1)).idxmax())
+            cells.loc[f"Std. error of {term}"] = [*map(phrases.number, errors.T[term].tolist())]
+        return cells
 
     def undone(self, spec: Spec) -> Spec | None:
         """`spec` without this remedy but with any later choices. None if those have undone it."""
@@ -56,7 +67,7 @@ def remedy_button(
         literal(remedy.label),
         f"remedy {leading} {check.name} {remedy.label}",
         type="primary" if leading else "secondary",
-        size="medium" if leading else "small",
+        size=None if leading else "small",
         icon=":material/healing:",
         wrap=True,
         on_click=attempt,
@@ -87,8 +98,10 @@ def before_and_after(workspace: Workspace) -> None:
     with st.card(title, icon=":material/healing:", caption=caption, key="applied"):
         grid = st.grid(3, min_column_width=280)
         with grid.cell():
-            side_by_side(pd.DataFrame({"Before": step.before.figures, "After": step.after.figures}))
-            st.caption(literal(f"Errors are in the units of {step.spec.target}."))
+            side_by_side(step.table())
+            st.caption(
+                literal(f"Errors are in the units of {step.spec.target}, on each fit's own rows.")
+            )
         for moment, snapshot in (("Before", step.before), ("After", step.after)):
             with grid.cell():
                 st.markdown(f"**{moment}**")
@@ -116,6 +129,7 @@ def _apply(workspace: Workspace, check: Check, remedy: Remedy) -> None:
             workspace.chosen_spec = spec
             raise
     steps.append(Step(remedy, check, spec, before, after, _setting(workspace)))
+    st.toast("Applied. Before and after are at the top of Checks.", icon=":material/healing:")
 
 
 def _undo(workspace: Workspace) -> None:
@@ -137,7 +151,8 @@ def _snapshot(workspace: Workspace, check: Check, old: Spec, new: Spec) -> Snaps
         **{phrases.HEADINGS[name]: phrases.number(value) for name, value in vars(errors).items()},
         "Rows": f"{len(result.design.training):,}",
     }
-    # These two remedies leave the residuals much as they were, and change the intervals.
-    in_intervals = (old.robust, old.features) != (new.robust, new.features)
-    chart = interval_figure(result) if in_intervals else check_figure(result, check)
-    return Snapshot(figures, chart)
+    # Robust errors and a dropped feature show in the intervals; other remedies, in the residuals.
+    if (old.robust, old.features) == (new.robust, new.features):
+        return Snapshot(figures, pd.Series(dtype=float), check_figure(result, check))
+    std_errors = coefficient_table(result).drop_duplicates("term").set_index("term")["std_error"]
+    return Snapshot(figures, std_errors, interval_figure(result))

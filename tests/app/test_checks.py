@@ -317,7 +317,12 @@ def test_passing_the_checks_does_not_vouch_for_an_overfitted_or_empty_model():
     workspace = Workspace.of_sample("harvest")
     workspace.change_spec(degree=14)
     empty = fitted_to(generate(100).assign(y=generate(100, seed=1)["y"]))
-    for result, words in [(workspace.settled, "lower degree"), (empty, "no more than chance")]:
+    flattened = fitted_to(generate(100), SPEC, Lasso(alpha=100.0))
+    for result, words in [
+        (workspace.settled, "lower degree"),
+        (empty, "no more than chance"),
+        (flattened, "smaller alpha"),
+    ]:
         answer = overview(result, run_checks(result))
         assert answer.verdict is Verdict.PROBLEM
         assert words in answer.text

@@ -131,6 +131,7 @@ def test_both_are_refitted_to_the_rows_that_they_share(shop):
         smf.ols("sales ~ size", shared).fit().rsquared
     )
     assert "the 129 that they share" in comparison.notes[1]
+    assert comparison.notes[2] == "Only the current model has age and area."
 
 
 def test_held_out_rows_stay_out_of_the_choice(shop):

@@ -23,7 +23,9 @@ def test_remedies_show_before_and_after_and_are_undone_in_turn(dashboard):
     square = f"Add the square of {AWKWARD}"
     expect(main.locator(".st-key-check-curvature .xtitle")).to_have_text(AWKWARD)
 
-    dashboard.press(square).press("Exclude line 42")
+    main.get_by_role("button", name=square).first.click()
+    expect(dashboard.page.get_by_test_id("stToast")).to_contain_text("Applied")
+    dashboard.settle().press("Exclude line 42")
     expect(main).to_contain_text("No problems found")
     applied = main.locator(".st-key-applied")
     expect(applied).to_contain_text("Applied: Exclude line 42")

@@ -28,6 +28,8 @@ def collinearity(result: Result, is_penalised: bool) -> Finding:
     if redundant := _redundant(result):
         culprits = spare = list(redundant)
         text = redundant[culprits[0]]
+        if len(culprits) > 1:
+            text += f" Nor can {phrases.listing(culprits[1:], 4)} be estimated."
     elif culprits := _blurred(result, overlap):
         worst, spare = overlap[culprits[0]], _dispensable(result, culprits)
         text = (

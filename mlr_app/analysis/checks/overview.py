@@ -14,6 +14,7 @@ from mlr_app.analysis.uncertainty import CONFIDENCE
 
 FEW_ROWS = 30
 LARGEST_OPTIMISM = 3  # the error on a row left out, over the noise that the fit claims
+LARGEST_EXCESS = 1.5  # a penalised fit's error, over the noise that least squares finds
 HARMS = {
     "curvature": "The model misses a pattern, so do not rely on it yet.",
     "influence": "The results lean on a few odd rows.",
@@ -45,6 +46,9 @@ def overview(result: Result, checks: tuple[Check, ...]) -> Overview:
         return Overview(Verdict.PROBLEM, title, f"{names}. {harm}")
     if overfitting:
         return Overview(Verdict.PROBLEM, "The model may not carry over to new rows", overfitting)
+    if result.is_penalised and (excess := _excess_error(result)) >= LARGEST_EXCESS:
+        text = f"It makes the error {excess:,.1f} times the noise in the data. Try a smaller alpha."
+        return Overview(Verdict.PROBLEM, "The penalty may be too strong", text)
     if model_statistics(result).f_p_value > 1 - CONFIDENCE:
         text = "No check fails, but these features explain no more than chance could."
         return Overview(Verdict.PROBLEM, "The model explains little", text)
@@ -70,6 +74,14 @@ def _overfitting(result: Result) -> str:
         f"Rows left out of the fit are missed by {optimism:,.0f} times the usual error. "
         "Try fewer terms, a lower degree or a penalty."
     )
+
+
+def _excess_error(result: Result) -> float:
+    problem, rows = result.design.problem, len(result.design.training)
+    noise = (
+        problem.residual_sum_of_squares / problem.total_weight * rows / result.degrees_of_freedom
+    )
+    return float(np.sqrt(result.scores.mse / noise))
 
 
 def _reassurance(result: Result, checks: tuple[Check, ...]) -> str:
