@@ -21,11 +21,11 @@ class Code:
 
 def find_codes(values: NDArray[np.float64]) -> Iterator[Code]:
     """The column's least and greatest values, where they look like codes and stand apart."""
-    for code in sorted(CODES & {float(np.fmin.reduce(values)), float(np.fmax.reduce(values))}):
-        others = values[(values != code) & ~np.isnan(values)]
+    for code in sorted(CODES.intersection(_extremes(values))):
+        others = values[values != code]
         if others.size < 3:
             continue
-        low, high = float(others.min()), float(others.max())
+        low, high = _extremes(others)
         gap, spread = max(low - code, code - high), high - low
         if code < -9:
             is_far = low >= 0 or gap > spread
@@ -33,3 +33,7 @@ def find_codes(values: NDArray[np.float64]) -> Iterator[Code]:
             is_far = gap > (5 if code > 0 else 2) * spread and (code < 0) == (code < low)
         if spread and gap > abs(code) / 2:
             yield Code(code, np.flatnonzero(values == code), is_far)
+
+
+def _extremes(values: NDArray[np.float64]) -> tuple[float, float]:
+    return float(np.fmin.reduce(values)), float(np.fmax.reduce(values))

@@ -12,7 +12,6 @@ from mlr_app.reading.grid import Positions, where
 from mlr_app.reading.spelling import INVISIBLE, NUMBER, STYLES
 
 SAMPLE = 200
-COMMON_GAPS = pa.array(["", "NA", "?", "#N/A", "N/A", "null", "NULL"])
 BARE = r"^[-+]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?$"
 EITHER_MARK = r"^[-+]?[1-9][0-9]{0,2}[.,][0-9]{3}$"  # 1.200 is 1.2, or twelve hundred
 
@@ -46,7 +45,7 @@ def _read_bare(cells: Any) -> Numbers | None:
     pointed = pc.replace_substring(cells, ",", ".") if "," in signs else cells
     values = _cast(pointed)
     if values is None:
-        values = _cast(pc.if_else(pc.is_in(cells, COMMON_GAPS), None, pointed))
+        values = _cast(pa.chunked_array(map(_empty_as_null, pointed.chunks)))
     if values is None:
         bare = pc.match_substring_regex(pointed, BARE)
         if pc.any(pc.match_substring_regex(cells.filter(pc.invert(bare)), r"\pN")).as_py():
@@ -82,6 +81,16 @@ def _cast(cells: Any) -> NDArray[np.float64] | None:
     )
     values[np.isinf(values)] = np.nan
     return values
+
+
+def _empty_as_null(chunk: Any) -> Any:
+    filled = pc.cast(pc.binary_length(chunk), pa.bool_())
+    if chunk.offset:
+        return pc.if_else(filled, chunk, None)
+    # The same, without copying the text.
+    return pa.Array.from_buffers(
+        chunk.type, len(chunk), [filled.buffers()[1], *chunk.buffers()[1:]]
+    )
 
 
 def _find_marks(numbers: Numbers, digits: Any, marks: list[str]) -> None:
