@@ -102,7 +102,7 @@ def pace_of(
     """A linear descent may oscillate and still arrive. Any other oscillates if it never settles."""
     arrives = outlook.steps <= descent.iterations
     if is_linear(descent):
-        oscillates = rates > zigzag_rate(descent, problem)
+        oscillates = rates > _zigzag_rate(descent, problem)
     else:
         oscillates = ~arrives & (rates > best_rate)
     verdicts = [Pace.DIVERGES, Pace.OSCILLATES, Pace.CONVERGES]
@@ -110,7 +110,7 @@ def pace_of(
     return tuple(map(Pace, paces))
 
 
-def zigzag_rate(descent: Descent, problem: Problem) -> float:
+def _zigzag_rate(descent: Descent, problem: Problem) -> float:
     """Above this rate, a linear descent crosses the valley floor at every step."""
     momentum, nesterov = _momentum(descent, problem)
     return float((1 if nesterov else 1 + momentum) / descent.curvatures(problem)[-1])

@@ -1,9 +1,8 @@
 """Fit: what is the model, and how does the solver get there?"""
 
-from contextlib import suppress
-
 import streamlit as st
 
+from mlr_app.analysis.result import Result
 from mlr_app.errors import InputError
 from mlr_app.ui.fit_outcome import advice_box, coefficient_table, notes, score_cards
 from mlr_app.ui.lessons import lesson_bar, lesson_caption
@@ -17,22 +16,28 @@ from mlr_core import FitError
 current = workspace()
 # Each container is always there, so that the timeline keeps its place and is not rebuilt.
 controls = st.container(horizontal=True, vertical_alignment="bottom", key="fit-controls")
+
+
+def draw_controls(result: Result | None) -> None:
+    with controls:
+        solver_controls(current, result)
+        st.space("stretch")
+        if result:
+            view_controls(current)
+        lesson_bar()
+
+
 with st.container(key="fit-caption"):
     lesson_caption()
-    fitted = None
-    with suppress(InputError, FitError), st.spinner("Fitting"):  # the controls come first
-        fitted = current.result
-        timeline_data(current)
+    try:
+        with st.spinner("Fitting"):
+            result, frames = current.result, timeline_data(current)
+    except (InputError, FitError):
+        draw_controls(None)  # another solver may accept what this one refused
+        raise
 
-with controls:
-    solver_controls(current, fitted)
-    st.space("stretch")
-    if fitted:
-        view_controls(current)
-    lesson_bar()
-
-result = current.result
-timeline(current)
+draw_controls(result)
+timeline(frames)
 with st.container(key="fit-advice"), st.spinner("Trying some remedies"):
     advice_box(current)
 score_cards(result, current.settled)

@@ -10,7 +10,7 @@ import numpy as np
 from mlr_app import limits
 from mlr_app.analysis import phrases
 from mlr_app.analysis.result import Result
-from mlr_core import SGD, Descent, Exact, Momentum, Penalised, Problem, Ridge, Solver, Status
+from mlr_core import SGD, Descent, Exact, Momentum, Problem, Ridge, Solver, Status
 from mlr_core.advice import (
     Forecast,
     Pace,
@@ -20,10 +20,10 @@ from mlr_core.advice import (
     pace_of,
     round_numbers,
     survey,
-    zigzag_rate,
 )
 
 MOST_FIXES = 2
+SHORTEST_TRIAL = 200
 NARROW_VALLEY = 100  # the steepest curvature over the flattest
 CLOSE = 1e-3  # a smaller share above the optimum's MSE does not show in its first digits
 
@@ -49,11 +49,12 @@ def advise(result: Result) -> Advice | None:
         return None
     solver, problem = result.solver, result.design.problem
     if isinstance(solver, Descent):
-        working = (fix for fix in _candidates(solver, result) if _works(fix.solver, result))
+        working = (
+            fix for fix in _candidates(solver, result) if _works(fix.solver, solver, problem)
+        )
         fixes = tuple(islice(working, MOST_FIXES)) or (EXACT,)
         diagnosis = f"{_cause(solver, result)}: {_gap(result, problem)}."
     else:
-        assert isinstance(solver, Penalised)
         fixes = (Fix("Switch to ridge", Ridge(), "switch to ridge"),)
         diagnosis = "The terms are too nearly dependent for this penalty to settle their shares."
     return Advice(f"{diagnosis} To mend it, {', or '.join(fix.remedy for fix in fixes)}.", fixes)
@@ -100,13 +101,15 @@ def _cause(descent: Descent, result: Result) -> str:
     if no_rate_arrives and curvatures[-1] > NARROW_VALLEY * curvatures[0]:
         culprits = "correlated" if descent.standardise else "unscaled"
         return f"{stopped}, because {culprits} features make the loss a long, narrow valley"
-    if outlook is None:
-        return f"{stopped}, because its small batches or its {named} keep it from settling"
-    if rate < outlook.best_rate / 1.5:
+    good_rate = (
+        descent.rate_for(problem) if outlook is None or no_rate_arrives else outlook.best_rate
+    )
+    if rate < good_rate / 1.5:
         return f"{stopped}, because the {named} is so small that it crawls"
-    if isinstance(descent, SGD) and rate > outlook.best_rate:
+    swings = pace(descent, result) is Pace.OSCILLATES
+    if isinstance(descent, SGD) and (swings or outlook is None):
         return f"{stopped}, because at {named} the noise of the batches keeps it jittering"
-    if rate > max(outlook.best_rate, zigzag_rate(descent, problem) if is_linear(descent) else 0):
+    if swings and rate > good_rate:
         return f"{stopped}, because at {named} it swings from side to side"
     return f"{stopped}, because that is too few"
 
@@ -141,11 +144,13 @@ def _candidates(descent: Descent, result: Result) -> Iterator[Fix]:
         yield Fix("Standardise features", standardised, remedy)
     if isinstance(descent, SGD):
         calm = SGD(iterations=descent.iterations, standardise=descent.standardise)
-        yield Fix("Use the automatic settings", calm, "use the automatic rate, batches and decay")
+        if outlook or calm != automatic:
+            yield Fix("Use automatic settings", calm, "use the automatic rate, batches and decay")
 
     needed = expected_steps(descent, result) if is_linear(descent) else 5 * descent.iterations
     stalled = result.solution.status is Status.NOT_CONVERGED
-    if stalled and (steps := _allowance(needed)):
+    jitters = isinstance(descent, SGD) and pace(descent, result) is Pace.OSCILLATES
+    if stalled and not jitters and (steps := _allowance(needed)):
         longer = replace(descent, iterations=steps)
         yield Fix(f"Run {steps:,} steps", longer, f"allow {steps:,} iterations")
     elif outlook and (steps := _allowance(outlook.best_steps)) > descent.iterations:
@@ -163,13 +168,12 @@ def _allowance(steps: float) -> int:
     return int(next(iter(allowed[allowed >= steps]), 0))
 
 
-def _works(solver: Solver, result: Result) -> bool:
-    problem = result.design.problem
-    if solver == result.solver or (
-        isinstance(solver, Descent) and not is_affordable(solver, problem)
-    ):
-        return False
-    return solver.solve(problem).status is Status.OK
+def _works(fix: Solver, failed: Descent, problem: Problem) -> bool:
+    assert isinstance(fix, Descent)
+    # A shorter trial will do: a run that arrives early does so however many steps it is allowed.
+    while not is_affordable(fix, problem) and SHORTEST_TRIAL < fix.iterations <= failed.iterations:
+        fix = replace(fix, iterations=fix.iterations // 2)
+    return fix != failed and is_affordable(fix, problem) and fix.solve(problem).status is Status.OK
 
 
 def _rate(result: Result) -> float:

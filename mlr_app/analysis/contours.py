@@ -9,7 +9,7 @@ from mlr_app.analysis.result import Result
 from mlr_core import Descent, Matrix, Vector, Workspace
 
 # Each contour's distance from the optimum, where that through the start is at 1.
-RADII = np.array([0.06, 0.15, 0.28, 0.46, 0.7, 1, 1.36, 1.8, 2.3, 2.9, 3.6])
+RADII = np.array([0.06, 0.15, 0.28, 0.46, 0.7, 1, 1.36, 1.8, 2.3, 2.9, 3.6, 4.4, 5.3, 6.3, 7.4])
 
 
 @dataclass(frozen=True, eq=False)

@@ -8,14 +8,14 @@ import numpy as np
 from mlr_app.analysis import phrases
 from mlr_app.analysis.features import Feature
 from mlr_app.analysis.scene import Axis, Points, Scene, parts_of
-from mlr_app.figures.style import CATEGORICAL, GREY, ORANGE, PINK, RED, SKY, chart_text, scene_text
+from mlr_app.figures.style import GREEN, GREY, ORANGE, PINK, RED, SKY, chart_text, scene_text
 from mlr_app.reading import Kind
 from mlr_app.reading.receipt import shorten
 from mlr_core import Matrix
 
 MOST_STICKS = 300
 WIRES = 7
-LEVEL_COLOURS = [colour for colour in CATEGORICAL[1:] if colour != GREY]  # the first is the surface
+LEVEL_COLOURS = [ORANGE, PINK, GREEN, RED, SKY]
 RESIDUAL_COLOURS = [SKY, GREY, RED]
 
 
@@ -24,7 +24,8 @@ def scene_data(scene: Scene, colour_by: Feature | str, sticks: bool, ghost: bool
     design = scene.settled.design
     training, *held_out = (scene.points(part) for part in parts_of(design))
     groups = _groups(scene, training, colour_by)
-    groups += [_group(scene, points, "held out", PINK) | {"open": True} for points in held_out]
+    apart = GREY if isinstance(colour_by, Feature) else PINK
+    groups += [_group(scene, each, "held out", apart) | {"symbol": "diamond"} for each in held_out]
     basis = scene.basis(scene.grid_terms)
     final = basis @ scene.shape(scene.settled.solution.parameters[None])[0]
     heights = np.concatenate([points.heights for points in (training, *held_out)])
@@ -58,7 +59,7 @@ def packed(matrix: Matrix) -> dict[str, Any]:
 
 def _groups(scene: Scene, points: Points, colour_by: Feature | str) -> list[dict[str, Any]]:
     if colour_by == "residual":
-        reach = float(np.abs(points.residuals).max()) or 1.0
+        reach = float(np.quantile(np.abs(points.residuals), 0.9)) or 1.0  # outliers aside
         name = f"residual, −{phrases.number(reach, 2)} to +{phrases.number(reach, 2)}"
         shades = {"scale": RESIDUAL_COLOURS, "shades": (points.residuals / reach).round(2).tolist()}
         return [_group(scene, points, name, GREY) | shades]

@@ -9,7 +9,7 @@ import numpy as np
 from mlr_app import limits
 from mlr_app.analysis import phrases
 from mlr_app.analysis.advice import pace
-from mlr_app.analysis.contours import Contours, is_standardised
+from mlr_app.analysis.contours import Contours, coefficient_names, is_standardised
 from mlr_app.analysis.equation import digits_needed
 from mlr_app.analysis.result import Result
 from mlr_app.analysis.runs import Run, iteration_stops
@@ -72,10 +72,10 @@ class Views:
         if (contours := self.contours) is None:
             return None
         standardised = is_standardised(result)
-        caption = "Standardised coefficients" if standardised else "Coefficients in your units"
-        if others := len(contours.space.free) - 2:
-            caption += f"; the other {others} are" if others > 1 else "; the other one is"
-            caption += " refitted at each point"
+        caption = "Standardised" if standardised else "In your units"
+        if others := [name for name in coefficient_names(result) if name not in contours.names]:
+            rest = shorten(others[0], 20) if len(others) == 1 else f"the other {len(others)}"
+            caption += f", with {rest} refitted at each point"
         return {
             "titles": [style.chart_text(shorten(name, 24)) for name in contours.names],
             "optimum": contours.optimum.tolist(),
@@ -105,5 +105,5 @@ def slider_data(descent: Descent, result: Result) -> dict[str, Any]:
         "iterations": descent.iterations,
         "stops": iteration_stops(descent).tolist(),
         "mostIterations": limits.ITERATIONS,
-        "leastMse": problem.residual_sum_of_squares / problem.total_weight,
+        "leastMse": float(np.nan_to_num(problem.residual_sum_of_squares / problem.total_weight)),
     }

@@ -25,19 +25,19 @@ ROWS_IN_SIGHT = 10
 def advice_box(current: Workspace) -> None:
     result = current.result
     if advice := current.derive("advice", result, partial(advise, result)):
-        with st.container(horizontal=True, vertical_alignment="center"):
-            diverged = result.solution.status is Status.DIVERGED
-            (st.error if diverged else st.warning)(literal(advice.text))
-            with st.container(width="content", gap="xsmall"):
-                for place, fix in enumerate(advice.fixes):
-                    st.button(
-                        literal(fix.label),
-                        key=f"fix {place}",
-                        type="secondary" if place else "primary",
-                        width="stretch",
-                        on_click=current.use_solver,
-                        args=(fix.solver,),
-                    )
+        words, buttons = st.columns([4, 1], vertical_alignment="center")
+        diverged = result.solution.status is Status.DIVERGED
+        (words.error if diverged else words.warning)(literal(advice.text))
+        buttons = buttons.container(gap="xsmall")
+        for place, fix in enumerate(advice.fixes):
+            buttons.button(
+                literal(fix.label),
+                key=f"fix {place}",
+                type="secondary" if place else "primary",
+                width="stretch",
+                on_click=current.use_solver,
+                args=(fix.solver,),
+            )
 
 
 def score_cards(result: Result, settled: Result) -> None:
@@ -47,7 +47,7 @@ def score_cards(result: Result, settled: Result) -> None:
 
 
 def _cards(prefix: str, scores: Scores, best: Scores | None) -> None:
-    with st.container(horizontal=True):
+    with st.container(horizontal=True, key=f"scores {prefix}"):
         for name, value in vars(scores).items():
             optimum = f"optimum {phrases.number(getattr(best, name))}" if best else None
             st.metric(

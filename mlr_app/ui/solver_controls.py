@@ -69,7 +69,7 @@ def solver_controls(current: Workspace, result: Result | None) -> None:
                 format="%d" if isinstance(number.step, int) else "%g",
                 placeholder=f"auto {automatic.get(name, '')}",
                 help=number.meaning + can_be_automatic * " Clear it for the automatic value.",
-                width=115 if can_be_automatic else 80,
+                width=112 if can_be_automatic else 80,
                 **field(name),
             )
     for name, (label, meaning) in SWITCHES.items():

@@ -15,6 +15,8 @@ from mlr_app.figures.scene import LEVEL_COLOURS
 from mlr_app.ui.widgets import bound
 from mlr_app.ui.workspace import Workspace
 
+CHOICE_WIDTH = 190  # in rows, so that the menu hides little of the charts
+
 
 @dataclass(frozen=True)
 class View:
@@ -53,21 +55,21 @@ def view_controls(current: Workspace) -> None:
     with st.popover("View", icon=":material/visibility:", key="view", on_change="rerun") as menu:
         if not menu.open:
             return
-        if len(design.spec.features) > 2:
-            axes = [axis.feature.name for axis in Scene.of(current.settled, view.axes).axes]
-            _pair(current, "axes", ("First 3D axis", "Second 3D axis"), design.spec.features, axes)
-        st.selectbox(
-            "Colour the points by",
-            _colourings(design),
-            **field("colour", view.colour_title(design)),
-        )
-        st.toggle("Residual sticks", **field("sticks", view.sticks))
-        st.toggle("Exact fit, as a ghost", **field("ghost", view.ghost))
-        names = coefficient_names(current.result)
-        if len(names) > 2 and (contours := Contours.of(current.result, view.coefficients)):
-            _pair(
-                current, "coefficients", ("Contours across", "Contours up"), names, contours.names
-            )
+        scene, contour_map = (st.container(horizontal=True, width="content") for _ in range(2))
+        with scene:
+            if len(features := design.spec.features) > 2:
+                axes = [axis.feature.name for axis in Scene.of(current.settled, view.axes).axes]
+                _pair(current, "axes", ("First 3D axis", "Second 3D axis"), features, axes)
+            colour = field("colour", view.colour_title(design))
+            st.selectbox("Colour the points by", _colourings(design), width=CHOICE_WIDTH, **colour)
+        with contour_map:
+            names = coefficient_names(current.result)
+            if len(names) > 2 and (contours := Contours.of(current.result, view.coefficients)):
+                labels = ("Contours across", "Contours up")
+                _pair(current, "coefficients", labels, names, contours.names)
+            with st.container(width=CHOICE_WIDTH, gap="xxsmall"):
+                st.toggle("Residual sticks", **field("sticks", view.sticks))
+                st.toggle("Exact fit, as a ghost", **field("ghost", view.ghost))
 
 
 def _pair(
@@ -83,8 +85,9 @@ def _pair(
         changed = [new if at == place else old for at, old in enumerate(pair)]
         _change(current, name, tuple(changed if len(set(changed)) == 2 else reversed(pair)))
 
-    for place, (label, column) in enumerate(zip(labels, st.columns(2, width=380), strict=True)):
-        column.selectbox(label, options, **bound(label, pair[place], partial(choose, place)))
+    for place, label in enumerate(labels):
+        choice = bound(label, pair[place], partial(choose, place))
+        st.selectbox(label, options, width=CHOICE_WIDTH, **choice)
 
 
 def _change(current: Workspace, name: str, value: Any) -> None:

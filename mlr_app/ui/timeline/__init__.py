@@ -21,9 +21,9 @@ from mlr_app.ui.workspace import Workspace
 from mlr_core import Descent
 
 
-def timeline(current: Workspace) -> None:
-    data = timeline_data(current) | {"answered": st.session_state.get("timeline answered")}
-    _component("timeline")(key="timeline", data=data, on_tuned_change=_tune)
+def timeline(data: dict[str, Any]) -> None:
+    answered = {"answered": st.session_state.get("timeline answered")}
+    _component("timeline")(key="timeline", data=data | answered, on_tuned_change=_tune)
 
 
 def step_table(headings: list[str], rows: dict[int, list[list[str]]]) -> None:
@@ -48,7 +48,7 @@ def timeline_data(current: Workspace) -> dict[str, Any]:
     data: dict[str, Any] = {
         "story": current.derive("story", result, _new_id),
         "colours": COLOURS,
-        "config": CONFIG,
+        "config": CONFIG | {"displayModeBar": False},
         "scene": current.derive(
             "scene data", looks, lambda: scene_data(*looks) | {"id": _new_id()}
         ),

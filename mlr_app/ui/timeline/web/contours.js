@@ -1,31 +1,39 @@
-// The path across the contours of the loss.
+// The path across the contours of the loss. The start is the origin, and the optimum the centre.
 
 import { Chart } from "./chart.js";
 
 const CIRCLE = Array.from({ length: 121 }, (_, index) => (index * Math.PI) / 60);
+const ZOOMS = [1, 1.5, 2.25, 3.4]; // few, so that the view seldom jumps during a drag
 const MOST_STRETCH = 12; // how far one axis is widened so that both have the same scale
+const FOOTPRINTS = 60;
 
 export class ContourView {
   constructor(panel) {
-    const layers = ["ahead", "path", "footprints", "halo", "marker", "target"];
-    this.chart = new Chart(panel.querySelector(".chart"), layers);
-    this.rings = this.chart.overlay.insertBefore(
-      document.createElementNS(this.chart.overlay.namespaceURI, "g"),
-      this.chart.overlay.firstChild,
-    );
+    this.chart = new Chart(panel.querySelector(".chart"));
     this.caption = panel.querySelector("figcaption");
   }
 
-  /** The view holds the start and the optimum, and stays put whatever the run does. */
-  setContours({ titles, optimum, ellipses, caption }, look) {
+  setRun(frames, contours, look) {
+    const { optimum, ellipses, caption } = contours;
     this.caption.textContent = caption;
-    const reach = optimum.map((value, axis) => {
-      const ringReach = Math.hypot(...ellipses[2][axis]);
-      return 1.25 * Math.max(Math.abs(value), ringReach);
-    });
-    const size = this.chart.size;
+    this.places = frames.map((frame) => frame.place);
+    const { size } = this.chart;
+    const reach = optimum.map(
+      (value, axis) => 1.25 * Math.max(Math.abs(value), Math.hypot(...ellipses[2][axis])),
+    );
     const perPixel = Math.max(reach[0] / size[0], reach[1] / size[1]);
     const halves = reach.map((each, axis) => Math.min(perPixel * size[axis], each * MOST_STRETCH));
+    const holds = (zoom) => (place) =>
+      place.every((value, axis) => Math.abs(value - optimum[axis]) < 0.95 * zoom * halves[axis]);
+    const zoom = ZOOMS.find((each) => this.places.every(holds(each))) ?? ZOOMS.at(-1);
+
+    const drawn = JSON.stringify([contours, look, size, zoom]);
+    if (drawn !== this.drawn) this.drawMap(contours, halves.map((half) => half * zoom), look);
+    this.drawn = drawn;
+    this.chart.draw("ahead", [this.places]);
+  }
+
+  drawMap({ titles, optimum, ellipses }, halves, look) {
     const axes = halves.map((half, axis) => ({
       title: { text: titles[axis] },
       range: [optimum[axis] - half, optimum[axis] + half],
@@ -33,30 +41,19 @@ export class ContourView {
       nticks: 6,
     }));
     this.chart.frame(axes, look);
-
-    const rings = ellipses.map((ellipse) => {
-      const ring = document.createElementNS(this.rings.namespaceURI, "path");
-      const points = CIRCLE.map((angle) =>
+    ellipses.forEach((ellipse, index) => {
+      const ring = CIRCLE.map((angle) =>
         ellipse.map(([a, b], axis) => optimum[axis] + a * Math.cos(angle) + b * Math.sin(angle)),
       );
-      ring.setAttribute("class", "ring");
-      ring.setAttribute("d", this.chart.outline(points));
-      return ring;
+      this.chart.draw(`ring ${index}`, [ring]);
     });
-    this.rings.replaceChildren(...rings);
-    const [x, y] = this.chart.pixel(optimum);
-    this.chart.layers.target.setAttribute("d", `M${x},${y}m-9,0a9,9 0 1 0 18,0a9,9 0 1 0 -18,0`);
-  }
-
-  setRun(frames) {
-    this.places = frames.map((frame) => frame.place);
-    this.chart.draw("ahead", [this.places]);
+    this.chart.draw("target", [[optimum]]);
   }
 
   show(index) {
     const travelled = this.places.slice(0, index + 1);
     this.chart.draw("path", [travelled]);
-    this.chart.draw("footprints", travelled.slice(0, 60).map((place) => [place]));
+    this.chart.draw("footprints", travelled.slice(0, FOOTPRINTS).map((place) => [place]));
     this.chart.mark(travelled.at(-1));
   }
 }

@@ -3,11 +3,9 @@
 import { Chart } from "./chart.js";
 import { element, fillLegend, number } from "./text.js";
 
-const LAYERS = ["gap", "optimum", "ahead", "held-out", "curve", "halo", "marker"];
-
 export class LossView {
   constructor(panel) {
-    this.chart = new Chart(panel.querySelector(".chart"), LAYERS);
+    this.chart = new Chart(panel.querySelector(".chart"));
     this.legend = panel.querySelector(".legend");
     this.isLog = true;
     const button = panel.querySelector(".scale");
@@ -24,8 +22,14 @@ export class LossView {
     this.heldOut = frames[0].heldOut && frames.map(({ step, heldOut }) => [step, heldOut[0]]);
     const last = Math.max(frames.at(-1).step, 1);
     const across = { title: { text: "Step" }, range: [-0.02 * last, 1.02 * last], showgrid: false };
-    const up = { title: { text: "MSE" }, type: this.isLog ? "log" : "linear", nticks: 6 };
-    this.chart.frame([across, { ...up, range: this.range() }], look);
+    const range = this.range();
+    const type = this.isLog ? "log" : "linear";
+    const tickformat = this.least >= 1e4 && this.least < 1e12 ? "~s" : ",.5~g";
+    const up = { title: { text: "MSE" }, type, range, nticks: 6, tickformat };
+    const decades = this.isLog ? range[1] - range[0] : 0;
+    // Plotly would label every digit of a short logarithmic axis, one on top of the other.
+    if (decades > 0.7) up.dtick = decades < 2.5 ? "D2" : Math.ceil(decades / 6);
+    this.chart.frame([across, up], look);
     this.chart.draw("ahead", [this.curve]);
     this.chart.draw("optimum", [across.range.map((step) => [step, least])]);
   }
@@ -45,12 +49,16 @@ export class LossView {
 
   show(index) {
     this.index = index;
-    const [travelled, { step, mse, heldOut }] = [this.curve.slice(0, index + 1), this.frames[index]];
-    this.chart.draw("curve", [travelled]);
+    const { step, mse, heldOut } = this.frames[index];
+    const travelled = this.curve.slice(0, index + 1);
     this.chart.draw("gap", [[...travelled, [step, this.least], [0, this.least]]]);
     this.chart.draw("held-out", heldOut ? [this.heldOut.slice(0, index + 1)] : []);
+    this.chart.draw("curve", [travelled]);
     this.chart.mark(travelled.at(-1));
-    const entry = (colour, name, value) => [`var(--${colour})`, name, element("b", number(value))];
+    const entry = (colour, name, value) => [
+      `var(--${colour})`,
+      element("span", name, element("b", number(value))),
+    ];
     fillLegend(this.legend, [
       entry("fit", "MSE ", mse[0]),
       entry("optimum", "optimum ", this.least),

@@ -8,9 +8,9 @@ const HEAD_START = 6;
 const LONGEST_TICK = 0.25; // seconds: a stall must not swallow the steps that were due
 
 export class Player {
-  /** `onFrame` gets the index of each frame to show; the clock stops while `isHeld()`. */
-  constructor(bar, onFrame, isHeld) {
-    Object.assign(this, { bar, onFrame, isHeld, index: 0, isPlaying: false });
+  /** `onFrame` gets the index of each frame to show. */
+  constructor(bar, onFrame) {
+    Object.assign(this, { bar, onFrame, index: 0, isPlaying: false });
     this.button = bar.querySelector(".play");
     this.scrubber = bar.querySelector("input");
     this.speed = bar.querySelector("select");
@@ -53,7 +53,7 @@ export class Player {
     this.go(from);
     let [position, before] = [this.steps[from], null];
     const tick = (now) => {
-      const seconds = this.isHeld() ? 0 : Math.min((now - (before ?? now)) / 1000, LONGEST_TICK);
+      const seconds = Math.min((now - (before ?? now)) / 1000, LONGEST_TICK);
       before = now;
       position += (position + HEAD_START) * Math.expm1(GROWTH * this.speed.value * seconds);
       const due = this.steps.findLastIndex((step) => step <= position);

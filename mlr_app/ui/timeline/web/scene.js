@@ -4,19 +4,32 @@ import { baseLayout, Chart, Plotly } from "./chart.js";
 import { clamp, heightsOf, rowsOf } from "./runs.js";
 import { element, fillLegend } from "./text.js";
 
+const PLAIN_AXIS = { zeroline: false, showspikes: false, nticks: 6, tickfont: { size: 11 } };
+const LIGHTING = { ambient: 0.85, diffuse: 0.35, specular: 0, vertexnormalsepsilon: 0 };
+
 // Outside the view, so that it outlives a change of page.
-let camera = { eye: { x: -1.05, y: -1.6, z: 0.5 }, center: { x: 0, y: 0, z: -0.13 } };
+let camera = { eye: { x: -0.95, y: -1.7, z: 0.32 }, center: { x: 0, y: 0, z: -0.17 } };
 
 export class SceneView {
   constructor(panel) {
     this.panel = panel;
-    this.flat = new Chart(panel.querySelector(".flat"), ["sticks", "optimum", "line"]);
+    this.flat = new Chart(panel.querySelector(".flat"));
     this.solid = panel.querySelector(".solid").appendChild(element("div"));
-    // Redrawing would cancel a turn of the camera, so the surface waits for the release.
-    this.solid.addEventListener("pointerdown", () => (this.isHeld = true), true);
   }
 
-  setScene(scene, look) {
+  /**
+   * Plotly's live scene, which is not public. `Plotly.restyle` would be, but it rebuilds every
+   * trace, cancels a turn in progress and forgets the last notch of a zoom.
+   */
+  get live() {
+    return this.solid._fullLayout?.scene._scene;
+  }
+
+  /** A 3D scene is slow to build, so this does nothing unless something has changed. */
+  setScene(scene, shape, look) {
+    const box = scene.triangles ? this.solid.parentElement : this.flat.box;
+    const state = () => JSON.stringify([scene.id, look, box.clientWidth, box.clientHeight]);
+    if (state() === this.drawn) return;
     this.scene = scene;
     this.basis = rowsOf(scene.basis);
     this.stickBasis = scene.sticks && rowsOf(scene.sticks.basis);
@@ -25,59 +38,54 @@ export class SceneView {
     this.solid.parentElement.hidden = !scene.triangles;
     this.panel.querySelector("figcaption").textContent = scene.caption;
     fillLegend(this.panel.querySelector(".legend"), [
-      ["var(--fit)", "fit"],
-      ...(scene.ghost ? [["var(--optimum)", "exact least squares"]] : []),
-      ...scene.groups.map(({ name, colour, scale }) => [
-        scale ? `linear-gradient(90deg, ${scale})` : colour,
-        name,
-      ]),
+      ["var(--fit)", "fit", scene.triangles ? "surface" : "wire"],
+      ...(scene.ghost ? [["var(--optimum)", "exact least squares", "wire"]] : []),
+      ...scene.groups.map(({ name, colour, scale, symbol }) =>
+        scale ? [`linear-gradient(90deg, ${scale})`, name, "surface"] : [colour, name, symbol],
+      ),
     ]);
+    this.drawn = state();
     const axes = [...scene.axes.slice(0, -1), { ...scene.axes.at(-1), range: scene.heights }];
-    if (scene.triangles) return this.buildSolid(axes, look);
+    if (scene.triangles) return this.buildSolid(axes, shape, look);
     this.flat.frame(axes, look, this.pointTraces("scatter", 1.8));
     this.flat.draw("optimum", scene.ghost ? this.wires(scene.ghost) : []);
   }
 
-  buildSolid(axes, { theme, config, colours }) {
-    const { vertices: [x, y], triangles: [i, j, k], ghost, sticks, heights } = this.scene;
-    const line = (lines, color, width) => ({
-      type: "scatter3d", mode: "lines", hoverinfo: "skip", line: { color, width }, ...joined(lines),
-    });
+  buildSolid(axes, shape, { theme, config, colours }) {
+    const { vertices, triangles, ghost, sticks } = this.scene;
+    const [[x, y], [i, j, k]] = [vertices, triangles];
+    const surface = { type: "mesh3d", x, y, z: this.heights(this.basis, shape), i, j, k };
     const traces = [
-      {
-        type: "mesh3d", x, y, z: x.map(() => heights[0]), i, j, k,
-        color: colours.fit, opacity: 0.55, hoverinfo: "skip",
-        lighting: { ambient: 0.85, diffuse: 0.35, specular: 0, facenormalsepsilon: 0, vertexnormalsepsilon: 0 },
-      },
-      ...(sticks ? [line([], colours.crawls, 2)] : []),
-      ...(ghost ? [line(this.wires(ghost), colours.optimum, 2)] : []),
+      { ...surface, color: colours.fit, opacity: 0.5, hoverinfo: "skip", lighting: LIGHTING },
+      ...(sticks ? [lineTrace(this.sticks(shape), colours.crawls)] : []),
+      ...(ghost ? [lineTrace(this.wires(ghost), colours.optimum)] : []),
       ...this.pointTraces("scatter3d", 1),
     ];
-    const [xaxis, yaxis, zaxis] = axes.map((axis) => ({
-      gridcolor: theme.grid, backgroundcolor: theme.wall, showbackground: true,
-      zeroline: false, showspikes: false, nticks: 6, tickfont: { size: 11 }, ...axis,
-    }));
-    const aspectratio = { x: 1.15, y: 1.15, z: 0.85 };
-    const layout = {
-      ...baseLayout(this.solid.parentElement, theme),
-      margin: { l: 0, r: 0, t: 0, b: 0 },
-      scene: { xaxis, yaxis, zaxis, aspectratio, camera },
-    };
-    const isNew = !this.solid.on;
-    Plotly.react(this.solid, traces, layout, { ...config, displayModeBar: false });
-    if (isNew) this.solid.on("plotly_relayout", (change) => (camera = change["scene.camera"] ?? camera));
+    const walls = { gridcolor: theme.grid, backgroundcolor: theme.wall, showbackground: true };
+    const [xaxis, yaxis, zaxis] = axes.map((axis) => ({ ...walls, ...PLAIN_AXIS, ...axis }));
+    const layout = baseLayout(this.solid.parentElement, theme);
+    // The camera fits the box to the height, so a narrow view needs a smaller box.
+    const fit = Math.min(1, layout.width / layout.height / 1.35);
+    const aspectratio = { x: 1.15 * fit, y: 1.15 * fit, z: 0.85 * fit };
+    camera = this.live?.getCamera() ?? camera;
+    layout.scene = { xaxis, yaxis, zaxis, aspectratio, camera };
+    layout.margin = { l: 0, r: 0, t: 0, b: 0 };
+    Plotly.react(this.solid, traces, layout, config);
+    // The pointer passes through the surface, so that the points beneath it can be hovered too.
+    const mesh = this.live?.traces[this.solid._fullData[0].uid].mesh;
+    if (mesh) mesh.drawPick = () => {};
   }
 
   pointTraces(type, magnify) {
-    const count = this.scene.groups.reduce((sum, group) => sum + group.details.length, 0);
+    const { groups, hover } = this.scene;
+    const count = groups.reduce((sum, group) => sum + group.details.length, 0);
     const size = magnify * (count > 600 ? 2.2 : count > 60 ? 3.6 : 5);
-    return this.scene.groups.map(({ places: [x, y, z], details, colour, scale, shades, open }) => ({
-      type, mode: "markers", x, y, z, customdata: details, hovertemplate: this.scene.hover,
-      marker: {
-        size, symbol: open ? "diamond" : "circle", color: shades ?? colour, line: { width: 0 },
-        ...(scale && { cmin: -1, cmax: 1, colorscale: scale.map((each, at) => [at / 2, each]) }),
-      },
-    }));
+    return groups.map(({ places: [x, y, z], details, colour, scale, shades, symbol }) => {
+      const marker = { size, symbol, color: shades ?? colour, line: { width: 0 } };
+      const colorscale = scale?.map((each, at) => [at / 2, each]);
+      if (scale) Object.assign(marker, { colorscale, cmin: -1, cmax: 1 });
+      return { type, mode: "markers", x, y, z, marker, customdata: details, hovertemplate: hover };
+    });
   }
 
   /** Kept within reach of the graphics card's numbers. The axes cut it off long before. */
@@ -100,32 +108,31 @@ export class SceneView {
   }
 
   show(shape) {
-    this.shape = shape;
-    if (this.isHeld || this.drawnShape?.every((value, at) => value === shape[at])) return;
+    if (this.drawnShape?.every((value, at) => value === shape[at])) return;
     this.drawnShape = shape;
     if (!this.scene.triangles) {
-      this.flat.draw("line", this.wires(shape));
-      return this.flat.draw("sticks", this.sticks(shape));
+      this.flat.draw("sticks", this.sticks(shape));
+      return this.flat.draw("line", this.wires(shape));
     }
-    const surface = this.heights(this.basis, shape);
-    if (!this.scene.sticks) return Plotly.restyle(this.solid, { z: [surface] }, [0]);
-    const { x, y, z } = joined(this.sticks(shape));
-    const [across, along] = this.scene.vertices;
-    Plotly.restyle(this.solid, { x: [across, x], y: [along, y], z: [surface, z] }, [0, 1]);
+    this.move(0, { z: this.heights(this.basis, shape) });
+    if (this.scene.sticks) this.move(1, joined(this.sticks(shape)));
   }
 
-  release() {
-    if (!this.isHeld) return;
-    // After Plotly has taken in where the turn ended.
-    setTimeout(() => {
-      this.isHeld = false;
-      this.show(this.shape);
-    });
+  move(index, coordinates) {
+    Object.assign(this.solid.data[index], coordinates);
+    const trace = Object.assign(this.solid._fullData[index], coordinates);
+    this.live?.traces[trace.uid].update(trace);
   }
 
   destroy() {
+    camera = this.live?.getCamera() ?? camera;
     Plotly.purge(this.solid);
   }
+}
+
+function lineTrace(lines, color) {
+  const line = { color, width: 2 };
+  return { type: "scatter3d", mode: "lines", hoverinfo: "skip", line, ...joined(lines) };
 }
 
 /** Many lines as one trace's coordinates, with a break after each. */

@@ -24,16 +24,18 @@ class Slider {
     this.box.onchange = () => this.box.reportValidity() && onType(this.box.valueAsNumber);
   }
 
-  set(stops, value) {
+  set(stops, value, suits) {
     this.stops = stops;
     this.range.max = stops.length - 1;
-    this.range.value = this.nearest(value);
+    this.range.value = this.nearest(value, suits);
     if (value !== this.value) this.showValue(value);
   }
 
-  nearest(value) {
-    const gaps = this.stops.map((stop) => Math.abs(Math.log(stop / value)));
-    return gaps.indexOf(Math.min(...gaps));
+  /** Of the two stops around a value, the nearer, unless only the other one suits. */
+  nearest(value, suits = () => true) {
+    const gap = (at) => Math.abs(Math.log(this.stops[at] / value));
+    const closest = [...this.stops.keys()].sort((a, b) => gap(a) - gap(b)).slice(0, 2);
+    return closest.find(suits) ?? closest[0];
   }
 
   share(index) {
@@ -42,13 +44,13 @@ class Slider {
 
   showValue(value) {
     this.value = value;
-    this.box.value = this.range.ariaValueText = Number(value.toPrecision(6));
+    this.box.value = this.range.ariaValueText = value;
   }
 }
 
 export class Sliders {
   /** `preview` draws other settings at once, and `commit` sends them to the server. */
-  constructor(root, preview, commit) {
+  constructor(root, { preview, commit }) {
     const slider = (name, setting) =>
       new Slider(root.querySelector(`[data-slider=${name}]`), {
         onDrag: (value) => preview({ [name]: value }),
@@ -71,20 +73,21 @@ export class Sliders {
     return this.root.querySelector(selector);
   }
 
-  set({ rate, rates, paces, best, iterations, stops, mostIterations }) {
+  set({ rate, automatic, pace, rates, paces, best, iterations, stops, mostIterations }) {
     this.best = best;
-    this.rate.set(rates, rate);
+    this.rate.set(rates, automatic ? Number(rate.toPrecision(4)) : rate, (at) => paces[at] === pace);
     this.iterations.set(stops, iterations);
     this.iterations.box.max = mostIterations;
     const edge = (index) => `${100 * this.rate.share(index)}%`;
-    const zones = paces.map((pace, at) => `var(--${pace}) ${edge(at - 0.5)} ${edge(at + 0.5)}`);
+    const zones = paces.map((zone, at) => `var(--${zone}) ${edge(at - 0.5)} ${edge(at + 0.5)}`);
     this.find(".zones").style.background = paces.length ? `linear-gradient(90deg, ${zones})` : "";
     const legend = this.find(".legend");
-    if (paces.length) fillLegend(legend, PACES.map((pace) => [`var(--${pace})`, pace]));
+    if (paces.length) fillLegend(legend, PACES.map((zone) => [`var(--${zone})`, zone]));
     else legend.textContent = "Too much work to try every rate: the picture follows on release.";
     this.find(".best").hidden = this.find(".best-mark").hidden = !best;
-    this.find(".best").textContent = `▾ Best ${best}`;
-    if (best) this.find(".best-mark").style.setProperty("--at", this.rate.share(this.rate.nearest(best)));
+    this.find(".best").textContent = `Best ${best}`;
+    const bestStop = this.rate.nearest(best, (at) => paces[at] !== "diverges");
+    this.find(".best-mark").style.setProperty("--at", this.rate.share(bestStop));
   }
 
   /** What the adviser says of the rate on show. */

@@ -2,22 +2,24 @@
 
 import { element, whole } from "./text.js";
 
-let [step, table, data] = [0, null, null];
+let [step, root, data] = [0, null, null];
 
 export default function render(component) {
-  [table, data] = [component.parentElement.querySelector("table"), component.data];
+  [root, data] = [component.parentElement.querySelector(".step-table"), component.data];
+  // The player itself is out of sight from down here.
+  for (const button of root.querySelectorAll("button")) {
+    button.onclick = () => document.querySelector(`.player ${button.dataset.presses}`).click();
+  }
   followStep(step);
-  return () => (table = null);
+  return () => (root = null);
 }
 
 export function followStep(newStep) {
   step = newStep;
-  const rows = table && data.rows[step];
+  const rows = root && data.rows[step];
   if (!rows) return;
   const line = (tag, cells) => element("tr", ...cells.map((cell) => element(tag, cell)));
-  table.replaceChildren(
-    element("caption", `At step ${whole(step)}. It follows the timeline.`),
-    line("th", data.headings),
-    ...rows.map((row) => line("td", row)),
-  );
+  const lines = [line("th", data.headings), ...rows.map((row) => line("td", row))];
+  root.querySelector("b").textContent = `At step ${whole(step)} of the timeline`;
+  root.querySelector("table").replaceChildren(...lines);
 }

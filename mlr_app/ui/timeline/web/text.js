@@ -24,12 +24,12 @@ export function element(tag, ...children) {
   return made;
 }
 
-/** Entries are [CSS background, ...contents]. */
+/** Each entry is a CSS background, a label, and perhaps the class that shapes its swatch. */
 export function fillLegend(legend, entries) {
-  const items = entries.map(([background, ...contents]) => {
-    const swatch = element("i");
+  const items = entries.map(([background, label, shape = "circle"]) => {
+    const swatch = Object.assign(element("i"), { className: shape });
     swatch.style.background = background;
-    return element("span", swatch, ...contents);
+    return element("span", swatch, label);
   });
   legend.replaceChildren(...items);
 }

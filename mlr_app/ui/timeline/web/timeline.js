@@ -1,4 +1,4 @@
-// The timeline: takes what the server sends, and keeps the sliders, the player and the views in step.
+// Takes what the server sends, and keeps the sliders, the player and the views in step.
 
 import { themeOf } from "./chart.js";
 import { ContourView } from "./contours.js";
@@ -29,23 +29,22 @@ class Timeline {
     this.loss = new LossView(this.find(".loss"));
     this.contours = new ContourView(this.find(".contours"));
     this.scene = new SceneView(this.find(".scene"));
-    this.player = new Player(this.find(".player"), (index) => this.show(index), () => this.scene.isHeld);
-    this.sliders = new Sliders(this.find(".sliders"), this.preview.bind(this), this.commit.bind(this));
-    this.drawn = {};
+    this.player = new Player(this.find(".player"), (index) => this.show(index));
+    this.sliders = new Sliders(this.find(".sliders"), {
+      preview: (change) => this.preview(change),
+      commit: (settings, options) => this.commit(settings, options),
+    });
     this.resizes = new ResizeObserver(() => this.data && this.redraw());
     root.querySelectorAll(".chart").forEach((box) => this.resizes.observe(box));
-    this.listening = new AbortController();
-    for (const event of ["pointerup", "pointercancel"]) {
-      addEventListener(event, () => this.scene.release(), { signal: this.listening.signal });
-    }
   }
 
   receive(data) {
-    // An answer to an earlier change would pull the sliders back from under the user's hand.
-    if (this.sliders.isDragged || (this.asked && this.asked.serial !== data.answered)) return;
-    const isNewStory = data.story !== this.data?.story;
-    const replay = this.asked ? this.asked.replay : isNewStory;
-    const wasAsked = Boolean(this.asked);
+    const isAnswer = this.asked && data.answered !== this.answered;
+    this.answered = data.answered;
+    // The answer to an earlier change would pull a slider back from under the user's hand.
+    if (this.sliders.isDragged || (isAnswer && data.answered !== this.asked.serial)) return;
+    let playback = data.story === this.data?.story ? "stay" : "replay";
+    if (isAnswer) playback = this.asked.replay ? "replay" : "stay";
     [this.data, this.asked] = [data, null];
     for (const [name, colour] of Object.entries(data.colours)) {
       this.root.style.setProperty(`--${name}`, colour);
@@ -55,7 +54,7 @@ class Timeline {
     this.choice = { ...data.sliders, run: data.run };
     if (data.sliders) this.sliders.set(data.sliders);
     this.setRun();
-    this.redraw(replay ? "replay" : wasAsked ? "end" : "stay");
+    this.redraw(playback);
   }
 
   /** Draw the run that a slider points at, from the fan, with no trip to the server. */
@@ -73,7 +72,7 @@ class Timeline {
 
   commit(settings, { replay }) {
     settings = { ...this.asked?.settings, ...settings };
-    this.asked = { settings, replay, serial: `${Date.now()} ${performance.now()}` };
+    this.asked = { settings, replay, serial: Math.random() };
     this.send({ settings, serial: this.asked.serial });
   }
 
@@ -84,19 +83,12 @@ class Timeline {
     if (this.data.sliders) this.sliders.describe({ ...this.choice, outlook: run.outlook });
   }
 
-  /** Rebuild only what has changed: the 3D scene above all is slow to build. */
   redraw(playback = "stay") {
     const { scene, contours, sliders, colours, config, equation } = this.data;
     const look = { theme: themeOf(this.root), colours, config };
-    const hasChanged = (name, content) => {
-      const { clientWidth, clientHeight } = this.find(`.${name} .chart:not([hidden])`);
-      const [before, now] = [this.drawn[name], JSON.stringify([content, look, clientWidth, clientHeight])];
-      return before !== (this.drawn[name] = now);
-    };
-    writeEquation(this.find(".equation"), equation, this.frames.at(-1).estimates);
-    if (hasChanged("scene", scene.id)) this.scene.setScene(scene, look);
-    if (contours && hasChanged("contours", contours)) this.contours.setContours(contours, look);
-    if (contours) this.contours.setRun(this.frames);
+    writeEquation(this.find(".equation"), equation, this.frames.at(-1).estimates); // takes room
+    this.scene.setScene(scene, this.frames[0].shape, look);
+    if (contours) this.contours.setRun(this.frames, contours, look);
     if (sliders) this.loss.setRun(this.frames, sliders.leastMse, look);
 
     if (playback === "replay") this.player.replay();
@@ -116,7 +108,6 @@ class Timeline {
   destroy() {
     this.player.pause();
     this.resizes.disconnect();
-    this.listening.abort();
     this.scene.destroy();
     timelines.delete(this.root);
   }

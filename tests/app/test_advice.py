@@ -1,0 +1,55 @@
+import pytest
+
+from mlr_app.analysis import phrases
+from mlr_app.analysis.advice import advise
+from mlr_app.analysis.result import fit
+from mlr_app.ui.workspace import Workspace
+from mlr_core import SGD, Adam, Exact, GradientDescent, Lasso, Momentum
+
+
+def design_of(sample):
+    return Workspace.of_sample(sample).design
+
+
+@pytest.mark.parametrize("solver", [GradientDescent(), SGD(), Exact(), Lasso()])
+def test_a_finished_run_needs_no_advice(solver):
+    assert advise(fit(design_of("deliveries"), solver)) is None
+
+
+@pytest.mark.parametrize(
+    ("sample", "solver", "cause", "first_fix"),
+    [
+        ("deliveries", GradientDescent(5.0), "learning rate 5 is above", "Use 0."),
+        ("deliveries", Momentum(50.0), "learning rate 50 is above", "Use "),
+        ("deliveries", SGD(80.0), "learning rate 80 is too high", "Use 0."),
+        ("deliveries", GradientDescent(1e-4), "crawls", "Use 0."),
+        ("deliveries", GradientDescent(1e-6, 100_000), "crawls", "Use 0."),
+        ("deliveries", Adam(1e-5), "crawls", "Use "),
+        ("deliveries", GradientDescent(1.339), "side to side", "Use 0."),
+        ("deliveries", GradientDescent(iterations=5), "too few", "Run 100 steps"),
+        ("deliveries", GradientDescent(1e-4, standardise=False), "unscaled", "Standardise"),
+        ("deliveries", GradientDescent(0.1, standardise=False), "learning rate", "Standardise"),
+        ("deliveries", SGD(0.2, 200, batch_size=1, decay=0.0), "jittering", "Use "),
+        ("bodies", GradientDescent(0.3, 300), "correlated", "Run 5,000 steps"),
+        ("bodies", GradientDescent(3.0, 300), "learning rate", "Use 0.99 for 1,500 steps"),
+    ],
+)
+def test_the_cause_is_named_and_every_fix_works(sample, solver, cause, first_fix):
+    design = design_of(sample)
+    advice = advise(fit(design, solver))
+    assert cause in advice.text
+    assert advice.fixes[0].label.startswith(first_fix)
+    assert all(fit(design, fix.solver).is_finished for fix in advice.fixes)
+
+
+def test_the_gap_to_the_optimum_is_stated():
+    design = design_of("deliveries")
+    stalled = fit(design, GradientDescent(1e-5, standardise=False))
+    reached, least = (phrases.number((run.residuals**2).mean()) for run in (stalled, fit(design)))
+    assert f"MSE is {reached}, against {least} at the optimum" in advise(stalled).text
+
+
+def test_where_no_descent_arrives_the_fix_is_an_exact_solver():
+    workspace = Workspace.of_sample("harvest")
+    workspace.change_spec(degree=12)
+    assert [fix.solver for fix in advise(workspace.result).fixes] == [Exact()]

@@ -1,0 +1,180 @@
+"""What the Fit page's timeline is given to draw."""
+
+import base64
+import json
+
+import numpy as np
+import pandas as pd
+import pytest
+import statsmodels.formula.api as smf
+from streamlit.testing.v1 import AppTest
+
+from mlr_app.analysis import maths
+from mlr_app.analysis.contours import Contours
+from mlr_app.analysis.runs import chosen_run, nearby_runs
+from mlr_app.analysis.scene import Scene
+from mlr_app.analysis.solvers import METHODS
+from mlr_app.paths import HOME
+from mlr_app.ui.session import Session
+from mlr_app.ui.timeline import timeline_data
+from mlr_app.ui.view_controls import View
+from mlr_app.ui.workspace import Workspace
+from mlr_core import GradientDescent
+
+MODELS = {
+    "one feature": {"features": ("size",)},
+    "one feature through zero": {"features": ("size",), "intercept": False},
+    "one category": {"features": ("area",)},
+    "only categories": {"features": ("area", "floor"), "categorical": ("floor",)},
+    "no intercept": {"features": ("size", "age", "area"), "intercept": False},
+    "logs": {"features": ("size", "age", "w"), "logged": ("sales", "size")},
+    "dates": {"features": ("day", "size")},
+    "dependent and constant": {"features": ("size", "twice", "same")},
+    "powers": {"features": ("size", "age", "area"), "degree": 3, "hold_out": 0.2},
+    "interactions": {
+        "features": ("size", "age", "area"),
+        "interactions": (("size", "area"), ("size", "age")),
+        "weights": "w",
+    },
+}
+
+
+def opened(frame, **model):
+    workspace = Workspace("table.csv", frame.to_csv(index=False).encode())
+    workspace.change_spec(**{"target": "sales"} | model)
+    return workspace
+
+
+@pytest.fixture
+def wide_shop(shop):
+    days = pd.date_range("2024-01-01", periods=len(shop))
+    return shop.assign(day=days, twice=2 * shop["size"], same=7)
+
+
+def unpacked(packed):
+    return np.frombuffer(base64.b64decode(packed["bytes"])).reshape(-1, packed["width"])
+
+
+@pytest.mark.parametrize("solver", ["gd", "sgd", "auto", "lasso"])
+@pytest.mark.parametrize("model", MODELS.values(), ids=MODELS)
+def test_every_kind_of_model_draws_its_own_residuals_and_loss(wide_shop, model, solver):
+    workspace = opened(wide_shop, **model)
+    workspace.solver_name, workspace.extras["view"] = solver, View(sticks=True)
+    data, result = timeline_data(workspace), workspace.result
+    json.dumps(data, allow_nan=False)
+    last = np.searchsorted(data["run"]["steps"], 1000, "right") - 1
+    final = {name: unpacked(track)[last] for name, track in data["run"]["tracks"].items()}
+    weights = workspace.design.training.weights
+    assert final["mse"][0] == pytest.approx(np.average(result.residuals**2, weights=weights))
+
+    settled, sticks = workspace.settled, data["scene"]["sticks"]
+    shape = Scene.of(settled).shape(settled.solution.parameters[None])[0]
+    gaps = sticks["tips"][-1] - unpacked(sticks["basis"]) @ shape
+    assert gaps == pytest.approx(settled.residuals, abs=1e-8)
+
+
+def test_the_surface_is_the_prediction_with_the_other_features_held(shop):
+    workspace = opened(shop, features=("size", "w", "age", "area"), powers=(("age", 2),))
+    workspace.solver_name, workspace.extras["view"] = "auto", View(axes=("age", "size"))
+    data = timeline_data(workspace)
+    heights = unpacked(data["scene"]["basis"]) @ unpacked(data["run"]["tracks"]["shape"])[0]
+    age, size = data["scene"]["vertices"]
+    held = {"w": shop["w"].mean(), "area": shop["area"].mode()[0]}
+    reference = smf.ols("sales ~ size + w + age + I(age**2) + area", shop).fit()
+    expected = reference.predict(pd.DataFrame({"age": age, "size": size} | held))
+    assert heights == pytest.approx(expected.to_numpy())
+    assert "adjusted to typical values of w and area" in data["scene"]["caption"]
+
+
+@pytest.mark.parametrize("standardise", [True, False])
+def test_the_loss_is_level_along_a_contour_once_the_rest_is_refitted(shop, standardise):
+    workspace = opened(shop, features=("size", "age", "w"))
+    workspace.tune(standardise=standardise)
+    contours = Contours.of(workspace.result, ("age", "size"))
+    columns = shop[["age", "size", "w", "sales"]]
+    table = ((columns - columns.mean()) / columns.std(ddof=0) if standardise else columns).values
+
+    def refitted_loss(place):
+        rest = np.column_stack([np.ones(len(table)), table[:, 2]])
+        return np.linalg.lstsq(rest, table[:, 3] - table[:, :2] @ place)[1][0]
+
+    through_start = contours.ellipses()[5]
+    places = [contours.optimum + through_start @ [np.cos(at), np.sin(at)] for at in range(6)]
+    assert [*map(refitted_loss, places)] == pytest.approx([refitted_loss([0, 0])] * 6)
+
+
+def test_thinning_keeps_the_early_steps_and_both_sides_of_a_zigzag(shop):
+    workspace = opened(shop, features=("size", "age"))
+    workspace.tune(learning_rate=1e-5, iterations=20_000)
+    steps = chosen_run(workspace.result).steps
+    assert len(steps) < 500
+    assert steps[:100].tolist() == list(range(100))
+    assert steps[-1] == 20_000
+    assert np.mean(steps[steps > 2000] % 2) == pytest.approx(0.5, abs=0.05)
+
+
+def test_a_run_of_the_fan_is_the_run_that_a_release_would_make(shop):
+    workspace = opened(shop, features=("size", "age"))
+    problem, rates = workspace.design.problem, timeline_data(workspace)["sliders"]["rates"]
+    for rate, run in list(zip(rates, nearby_runs(workspace.solver, problem), strict=True))[::4]:
+        history = GradientDescent(rate, iterations=5000).solve(problem).history
+        assert run.steps[-1] == len(history.loss) - 1
+        assert run.parameters == pytest.approx(history.parameters[run.steps])
+
+
+@pytest.mark.parametrize(("rows", "features"), [(50_000, 2), (1_000, 300)])
+def test_the_payload_stays_small(rows, features):
+    values = np.random.default_rng(0).normal(size=(rows, features + 1)).round(3)
+    frame = pd.DataFrame(values, columns=[*(f"x{at}" for at in range(features)), "sales"])
+    assert len(json.dumps(timeline_data(opened(frame)))) < 750_000
+
+
+def test_the_worked_update_is_the_textbook_one(shop):
+    workspace = opened(shop, features=("size", "age"))
+    workspace.tune(learning_rate=1e-4, standardise=False)
+    X, y = np.column_stack([np.ones(len(shop)), shop[["size", "age"]]]), shop["sales"].to_numpy()
+    theta = 1e-4 * X.T @ y / len(y)
+    gradient = X.T @ (X @ theta - y) / len(y)
+    rows = maths.updates(workspace.solver, workspace.result, np.array([1]))[1]
+    shown = np.array([[float(cell.replace(",", "")) for cell in row[1:]] for row in rows])
+    expected = np.column_stack([theta, gradient, -1e-4 * gradient, theta - 1e-4 * gradient])
+    assert shown == pytest.approx(expected, rel=1e-3)
+
+
+def fit_page(workspace):
+    app = AppTest.from_file(str(HOME / "pages" / "fit.py"), default_timeout=60)
+    app.session_state.session, app.session_state.maths = Session(workspace), True
+    return app.run()
+
+
+@pytest.mark.parametrize(
+    ("solver", "numbers"),
+    {
+        **{name: [] for name in METHODS},
+        "momentum": ["Momentum"],
+        "adam": ["β₁", "β₂"],
+        "sgd": ["Batch size", "Decay", "Seed"],
+        "ridge": ["Penalty α"],
+        "lasso": ["Penalty α"],
+        "elastic-net": ["Penalty α", "L1 ratio"],
+    }.items(),
+)
+def test_each_solver_shows_its_own_settings_and_its_maths(solver, numbers):
+    workspace = Workspace.of_sample("penguins")
+    workspace.solver_name = solver
+    app = fit_page(workspace)
+    assert not app.exception
+    assert [number.label for number in app.number_input] == numbers
+    assert [metric.label for metric in app.metric] == ["MSE", "RMSE", "MAE", "R²"]
+    assert len(app.latex) == (4 if solver in ("gd", "momentum", "adam", "sgd") else 2)
+
+
+def test_an_automatic_value_is_shown_and_can_be_had_back():
+    workspace = Workspace.of_sample("houses")
+    workspace.solver_name = "ridge"
+    app = fit_page(workspace)
+    assert app.number_input[0].placeholder == f"auto {workspace.result.solution.alpha:.3g}"
+    app.number_input[0].set_value(2.0).run()
+    assert workspace.result.solution.alpha == 2
+    app.number_input[0].set_value(None).run()
+    assert workspace.solver.alpha is None
