@@ -5,6 +5,7 @@ import { Chart } from "./chart.js";
 const CIRCLE = Array.from({ length: 121 }, (_, index) => (index * Math.PI) / 60);
 const ZOOMS = [1, 1.5, 2.25, 3.4]; // few, so that the view seldom jumps during a drag
 const MOST_STRETCH = 12; // how far one axis is widened so that both have the same scale
+const FARTHEST = 300;
 const FOOTPRINTS = 60;
 
 export class ContourView {
@@ -19,7 +20,7 @@ export class ContourView {
     this.places = frames.map((frame) => frame.place);
     const { size } = this.chart;
     const reach = optimum.map(
-      (value, axis) => 1.25 * Math.max(Math.abs(value), Math.hypot(...ellipses[2][axis])),
+      (value, axis) => 1.25 * Math.max(Math.abs(value), Math.hypot(...ellipses[1][axis])),
     );
     const perPixel = Math.max(reach[0] / size[0], reach[1] / size[1]);
     const halves = reach.map((each, axis) => Math.min(perPixel * size[axis], each * MOST_STRETCH));
@@ -30,6 +31,8 @@ export class ContourView {
     const drawn = JSON.stringify([contours, look, size, zoom]);
     if (drawn !== this.drawn) this.drawMap(contours, halves.map((half) => half * zoom), look);
     this.drawn = drawn;
+    // A diverging path is followed until it is far out of sight.
+    this.places = this.places.filter(holds(FARTHEST));
     this.chart.draw("ahead", [this.places]);
   }
 

@@ -88,11 +88,13 @@ export class SceneView {
     });
   }
 
-  /** Kept within reach of the graphics card's numbers. The axes cut it off long before. */
+  /** A diverged surface is all but a wall. It is eased to one that WebGL's numbers can hold. */
   heights(basis, shape) {
-    const [low, high] = this.scene.heights;
-    const far = (high - low) * 1e4;
-    return heightsOf(basis, shape).map((height) => clamp(height, low - far, high + far));
+    const [heights, [low, high]] = [heightsOf(basis, shape), this.scene.heights];
+    const gaps = heights.map((height) => Math.abs(height - low)).sort((a, b) => a - b);
+    const [typical, far] = [gaps[gaps.length >> 1], 100 * (high - low)];
+    const ease = (height) => (typical > far ? low + ((height - low) / typical) * far : height);
+    return heights.map((height) => clamp(ease(height), low - 100 * far, high + 100 * far));
   }
 
   wires(shape) {

@@ -75,7 +75,8 @@ export class Sliders {
 
   set({ rate, automatic, pace, rates, paces, best, iterations, stops, mostIterations }) {
     this.best = best;
-    this.rate.set(rates, automatic ? Number(rate.toPrecision(4)) : rate, (at) => paces[at] === pace);
+    const shown = automatic ? Number(rate.toPrecision(4)) : rate;
+    this.rate.set(rates, shown, (at) => paces[at] === pace);
     this.iterations.set(stops, iterations);
     this.iterations.box.max = mostIterations;
     const edge = (index) => `${100 * this.rate.share(index)}%`;

@@ -44,7 +44,8 @@ class Timeline {
     // The answer to an earlier change would pull a slider back from under the user's hand.
     if (this.sliders.isDragged || (isAnswer && data.answered !== this.asked.serial)) return;
     let playback = data.story === this.data?.story ? "stay" : "replay";
-    if (isAnswer) playback = this.asked.replay ? "replay" : "stay";
+    if (isAnswer && this.asked.replay) playback = "replay";
+    else if (isAnswer) playback = this.player.index === this.player.last ? "end" : "stay";
     [this.data, this.asked] = [data, null];
     for (const [name, colour] of Object.entries(data.colours)) {
       this.root.style.setProperty(`--${name}`, colour);
