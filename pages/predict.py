@@ -4,7 +4,7 @@ import streamlit as st
 
 from mlr_app.analysis.prediction import prediction_notes
 from mlr_app.ui.downloads import downloads
-from mlr_app.ui.model_choice import choose_model
+from mlr_app.ui.model_choice import caution, choose_model
 from mlr_app.ui.scoring import score_blank_targets, score_file
 from mlr_app.ui.session import workspace
 from mlr_app.ui.typed_values import type_values
@@ -28,6 +28,10 @@ if model:
             score_blank_targets(current, model, result)
     if notes := prediction_notes(model):
         st.caption(literal(" ".join(notes)))
+    cautions = st.empty()
 
     st.subheader("Take it with you", anchor=False)
     downloads(current, model, result)
+    if result:  # last, as the checks take longer than all the rest
+        with cautions.container():
+            caution(current, result)

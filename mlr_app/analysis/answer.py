@@ -7,23 +7,27 @@ import pandas as pd
 
 from mlr_app.analysis import phrases
 from mlr_app.analysis.features import Feature
-from mlr_app.analysis.prediction import NUMBERS
+from mlr_app.analysis.model import Model
+from mlr_app.analysis.prediction import NUMBERS, predict_values
 from mlr_app.analysis.uncertainty import CONFIDENCE
 from mlr_app.reading import Kind
 
 MINUTES_A_DAY = 1_440
 
 
-def starting_value(feature: Feature) -> float:
-    """The typical value, rounded as a person would type it."""
-    if feature.levels:
-        return feature.typical
-    if feature.kind is Kind.DATE:
-        steps = MINUTES_A_DAY if feature.low % 1 or feature.high % 1 else 1
-        rounded = round(feature.typical * steps) / steps
-    else:
-        rounded = round(feature.typical, _decimals(feature))
-    return float(np.clip(rounded, feature.low, feature.high))
+def starting_values(model: Model) -> dict[str, float]:
+    """Typical values, rounded, except where that would break a tie such as total = a + b."""
+    features = model.encoding.features
+    exact = {feature.name: _within(feature, feature.typical) for feature in features}
+    rounded = {feature.name: _rounded(feature, exact[feature.name]) for feature in features}
+    trials = [exact | {name: value} for name, value in rounded.items()]
+    before, *after = predict_values(model, [exact, *trials])["note"]
+    tied = [name for name, note in zip(exact, after, strict=True) if note != before]
+    return rounded | {name: exact[name] for name in tied}
+
+
+def has_times(dates: Feature) -> bool:
+    return bool(dates.low % 1 or dates.high % 1)
 
 
 def step_of(feature: Feature) -> float:
@@ -52,9 +56,21 @@ def in_words(answer: pd.Series, target: Feature) -> list[str]:
 
 
 def _decimals(feature: Feature) -> int:
-    """Decimal places that cut the range into 20 to 200 steps, or none for whole numbers."""
+    """Decimal places that cut the range into 20 to 200 steps. A count needs none."""
     span = feature.high - feature.low
-    if not 1e-300 < span < math.inf:
+    if span < 1e-300 or span == math.inf:
         return 0
     decimals = -math.floor(math.log10(span / 20))
-    return min(decimals, 0) if span > 1 and not (feature.low % 1 or feature.high % 1) else decimals
+    is_count = span > 1 and not (feature.low % 1 or feature.high % 1)
+    return min(decimals, 0) if is_count else decimals
+
+
+def _rounded(feature: Feature, value: float) -> float:
+    if feature.kind is Kind.DATE:
+        steps = MINUTES_A_DAY if has_times(feature) else 1
+        return _within(feature, round(value * steps) / steps)
+    return _within(feature, round(value, max(_decimals(feature), 0)))
+
+
+def _within(feature: Feature, value: float) -> float:
+    return value if feature.levels else min(max(value, feature.low), feature.high)

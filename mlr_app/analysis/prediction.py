@@ -67,10 +67,10 @@ def predict(model: Model, table: Table, rows: Rows = slice(None)) -> pd.DataFram
     return _predict(model, columns, notes).set_axis(lines)
 
 
-def predict_one(model: Model, values: dict[str, float]) -> pd.Series:
-    """The same for one row, given as each feature's `values`."""
-    columns = {name: np.array([value], dtype=float) for name, value in values.items()}
-    return _predict(model, columns, _Notes(1)).iloc[0]
+def predict_values(model: Model, rows: list[dict[str, float]]) -> pd.DataFrame:
+    """The same for a few complete rows, given as each feature's `values`."""
+    columns = {name: np.array([row[name] for row in rows], dtype=float) for name in rows[0]}
+    return _predict(model, columns, _Notes(len(rows)))
 
 
 def blank_target_rows(model: Model, table: Table) -> np.ndarray:

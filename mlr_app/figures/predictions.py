@@ -11,9 +11,10 @@ from mlr_app.figures.style import BLUE, GREY, ORANGE, SKY, figure
 
 def answer_figure(answer: pd.Series, target: Feature) -> go.Figure:
     """Both intervals, beside the range of the target in the fitted rows."""
+    middle = "Median" if target.logged else "Average"
     spans = [
         ("One new row", answer["lower"], answer["upper"], SKY),
-        ("Average of such rows", answer["mean_lower"], answer["mean_upper"], BLUE),
+        (f"{middle} of such rows", answer["mean_lower"], answer["mean_upper"], BLUE),
         ("All fitted rows", target.low, target.high, GREY),
     ]
     bars = [

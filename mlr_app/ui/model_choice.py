@@ -1,5 +1,6 @@
 """Which model predicts: the current fit, or one from a model file."""
 
+import textwrap
 from dataclasses import dataclass
 from functools import partial
 
@@ -7,10 +8,13 @@ import streamlit as st
 
 from mlr_app import limits
 from mlr_app.analysis import phrases
+from mlr_app.analysis.checks import Verdict, overview
 from mlr_app.analysis.model import Model
 from mlr_app.analysis.result import Result
 from mlr_app.errors import InputError
 from mlr_app.export.model_file import load_model
+from mlr_app.paths import HOME
+from mlr_app.ui.remedies import checks_of
 from mlr_app.ui.widgets import attempt, bound, literal
 from mlr_app.ui.workspace import Workspace
 
@@ -63,8 +67,18 @@ def choose_model(workspace: Workspace) -> tuple[Model | None, Result | None]:
     title = f"Predict {model.encoding.target.name}" if model else "Predict with a saved model"
     heading.header(literal(title), anchor=False)
     if model:
-        equation = model.equation
-        if len(equation) > LONGEST_EQUATION:
-            equation = f"{equation[:LONGEST_EQUATION]}…"
+        equation = textwrap.shorten(model.equation, LONGEST_EQUATION, placeholder=" …")
         st.caption(literal(f"{source}, fitted to {phrases.count(model.rows, 'row')}: {equation}"))
     return model, result
+
+
+def caution(workspace: Workspace, result: Result) -> None:
+    """Intervals are only as good as the assumptions behind them."""
+    with st.spinner("Checking the model"):
+        found = workspace.derive("caution", result, lambda: overview(result, checks_of(workspace)))
+    if found.verdict is Verdict.PROBLEM:
+        st.page_link(
+            HOME / "pages" / "diagnose.py",
+            label=f":orange[:material/warning: **{literal(found.title)}.**] "
+            "See Diagnose before you rely on these predictions.",
+        )

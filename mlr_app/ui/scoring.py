@@ -1,5 +1,6 @@
 """Many rows at once: an uploaded file, or the rows of the table whose target is blank."""
 
+import math
 from dataclasses import dataclass, field
 from functools import partial
 
@@ -28,14 +29,14 @@ from mlr_app.ui.workspace import Workspace
 PREVIEW_ROWS, PREVIEW_COLUMNS = 1_000, 50
 ROWS_IN_VIEW = 10
 NOTES_SHOWN = 6
-HEADINGS = {
-    "line": ("Line", "The row's place in the file."),
-    "prediction": ("Prediction", None),
-    "lower": ("Lower 95%", "The prediction interval, for one new row."),
-    "upper": ("Upper 95%", "The prediction interval, for one new row."),
-    "mean_lower": ("Mean lower", "The confidence interval, for the average of such rows."),
-    "mean_upper": ("Mean upper", "The confidence interval, for the average of such rows."),
-    "note": ("Note", None),
+HEADINGS = phrases.HEADINGS | {
+    "prediction": "Prediction",
+    "mean_lower": "Mean lower",
+    "mean_upper": "Mean upper",
+}
+MEANINGS = {
+    "lower": "The prediction interval, for one new row.",
+    "mean_lower": "The confidence interval, for the average of such rows.",
 }
 
 
@@ -74,7 +75,8 @@ def score_file(workspace: Workspace, model: Model) -> None:
             _show_predictions(workspace, model, table, slice(None), rows.name)
         except OpenQuestion as error:  # about these rows, not the workspace's file
             ask(error.question, rows.reread)
-        st.caption(bullets(scoring_notes(model, table)[:NOTES_SHOWN]))
+        if notes := scoring_notes(model, table):
+            st.caption(bullets(notes[:NOTES_SHOWN]))
 
 
 def score_blank_targets(workspace: Workspace, model: Model, result: Result | None) -> None:
@@ -126,15 +128,23 @@ def _preview(table: Table, predictions: pd.DataFrame) -> None:
     own = table.frame.iloc[:, :PREVIEW_COLUMNS].loc[predictions.index]
     labels = dict.fromkeys(own.select_dtypes("category"), "str")  # or all labels are sent
     rows = beside(own.astype(labels), predictions[ours], numbered=True)
-    first = ["line", *ours]
+    form = _number_format(predictions["prediction"])
+    config = {"line": st.column_config.Column("Line", help="The row's place in the file.")}
+    for name in numbers:
+        config[name] = st.column_config.NumberColumn(
+            HEADINGS[name], help=MEANINGS.get(name), format=form
+        )
     st.dataframe(
-        rows.style.format(partial(phrases.number, digits=6), subset=pd.Index(numbers)),
+        rows,
         hide_index=True,
         placeholder="",
-        column_order=first + [name for name in rows.columns if name not in first],
+        column_order=list(dict.fromkeys(["line", *ours, *rows.columns])),
         height="content" if len(rows) <= ROWS_IN_VIEW else 390,
-        column_config={
-            name: st.column_config.Column(HEADINGS[name][0], help=HEADINGS[name][1])
-            for name in first
-        },
+        column_config=config | {"note": st.column_config.Column("Note")},
     )
+
+
+def _number_format(values: pd.Series) -> str:
+    """About six digits, with the decimal points in line."""
+    size = values.abs().median()
+    return f"%,.{max(5 - math.floor(math.log10(size)), 0)}f" if 1e-3 < size < 1e15 else "%.5e"

@@ -3,14 +3,15 @@
 import math
 from datetime import datetime, timedelta
 from functools import partial
+from typing import Any
 
 import pandas as pd
 import streamlit as st
 
-from mlr_app.analysis.answer import in_words, spelled, starting_value, step_of
+from mlr_app.analysis.answer import has_times, in_words, spelled, starting_values, step_of
 from mlr_app.analysis.features import Feature
 from mlr_app.analysis.model import Model
-from mlr_app.analysis.prediction import predict_one
+from mlr_app.analysis.prediction import predict_values
 from mlr_app.figures.predictions import answer_figure
 from mlr_app.reading import Kind
 from mlr_app.ui.widgets import bound, bullets, literal, show_chart
@@ -18,6 +19,11 @@ from mlr_app.ui.workspace import Workspace
 
 INPUTS_A_PAGE = 12
 EPOCH, DAY = datetime(1970, 1, 1), timedelta(days=1)
+ANY_DATE: dict[str, Any] = {
+    "min_value": datetime.min,
+    "max_value": datetime.max,
+    "format": "YYYY-MM-DD",
+}
 
 # By name, kind and levels: a value outlives a refit for as long as it means the same.
 Key = tuple[str, Kind, tuple[str, ...]]
@@ -26,19 +32,20 @@ Key = tuple[str, Kind, tuple[str, ...]]
 def type_values(workspace: Workspace, model: Model) -> None:
     typed: dict[Key, float] = workspace.extras.setdefault("typed values", {})
     features = model.encoding.features
-    values = {each.name: typed.get(_key(each), starting_value(each)) for each in features}
-    with st.grid(2, min_column_width=380):
-        with st.card("Values", caption="Each starts at what is typical of the fitted rows."):
-            pages = math.ceil(len(features) / INPUTS_A_PAGE)
-            grid = st.grid(3, min_column_width=140)
-            start = INPUTS_A_PAGE * (st.pagination(pages) - 1 if pages > 1 else 0)
-            for feature in features[start : start + INPUTS_A_PAGE]:
-                with grid.cell(), st.container(gap="xxsmall"):
-                    _input(feature, values[feature.name], typed)
-            if any(_key(feature) in typed for feature in features):
-                st.button("Back to typical values", icon=":material/undo:", on_click=typed.clear)
-        with st.card(literal(f"Predicted {model.encoding.target.name}"), key="answer"):
-            _answer(model, predict_one(model, values))
+    typical = workspace.derive("starting values", model, partial(starting_values, model))
+    values = {each.name: typed.get(_key(each), typical[each.name]) for each in features}
+    left, right = st.columns([2, 3])
+    with left.card("Values", caption="Each starts at what is typical of the fitted rows."):
+        pages = math.ceil(len(features) / INPUTS_A_PAGE)
+        start = INPUTS_A_PAGE * (st.pagination(pages) - 1 if pages > 1 else 0)
+        grid = st.grid(3, min_column_width=140)
+        for feature in features[start : start + INPUTS_A_PAGE]:
+            with grid.cell(), st.container(gap="xxsmall"):
+                _input(feature, values[feature.name], typed)
+        if any(_key(feature) in typed for feature in features):
+            st.button("Back to typical values", icon=":material/undo:", on_click=typed.clear)
+    with right.card(literal(f"Predicted {model.encoding.target.name}"), key="answer"):
+        _answer(model, predict_values(model, [values]).iloc[0])
 
 
 def _answer(model: Model, answer: pd.Series) -> None:
@@ -61,19 +68,14 @@ def _input(feature: Feature, value: float, typed: dict[Key, float]) -> None:
         st.selectbox(label, levels, **choice)
         return
     if feature.kind is Kind.NUMBER:
-        choice = bound(key, value, store)
-        st.number_input(label, step=step_of(feature), format="%g", required=True, **choice)
-    elif feature.low % 1 or feature.high % 1:
+        st.number_input(label, step=step_of(feature), format="%g", **bound(key, value, store))
+    elif has_times(feature):
         choice = bound(f"{key} time", EPOCH + value * DAY, lambda new: store((new - EPOCH) / DAY))
-        st.datetime_input(
-            label, "now", datetime.min, datetime.max, format="YYYY-MM-DD", required=True, **choice
-        )
+        st.datetime_input(label, **ANY_DATE, **choice)
     else:
         day = (EPOCH + value * DAY).date()
         choice = bound(key, day, lambda new: store((new - EPOCH.date()).days))
-        st.date_input(
-            label, "today", datetime.min, datetime.max, format="YYYY-MM-DD", required=True, **choice
-        )
+        st.date_input(label, **ANY_DATE, **choice)
     st.caption(literal(f"{feature.show(feature.low)} to {feature.show(feature.high)}"))
 
 
