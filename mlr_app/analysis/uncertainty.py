@@ -36,7 +36,7 @@ class Whitening:
         for start in range(0, len(X), height):
             rows = slice(start, start + height)
             whitened = (X[rows] - self.centre) @ self.matrix[1:]
-            whitened[:, :1] += self.matrix[0, :1]
+            whitened += self.matrix[0]
             yield rows, whitened
 
     def squared_lengths(self, X: Matrix) -> Vector:
