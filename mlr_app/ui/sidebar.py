@@ -26,7 +26,8 @@ def _source() -> None:
     current, upload = workspace(), session().upload
     titles = {OWN_FILE: upload.name} if upload else {}
     titles |= {name: sample.title for name, sample in SAMPLES.items()}
-    choice = bound("source", current.sample or OWN_FILE, _switch_to)
+    # The browser remembers an option by its title, so a new file's name needs a new widget.
+    choice = bound(f"source {titles.get(OWN_FILE)}", current.sample or OWN_FILE, _switch_to)
     st.selectbox("Data", list(titles), format_func=titles.__getitem__, **choice)
     rows = phrases.count(len(current.table.frame), "row")
     st.caption(literal(f"{rows}. {SAMPLES[current.sample].credit if current.sample else ''}"))

@@ -33,8 +33,8 @@ class Workspace:
 
     @classmethod
     def of_sample(cls, sample: str) -> Self:
-        path = HOME / "data" / f"{sample}.csv"
-        return cls(path.name, path.read_bytes(), sample, chosen_spec=SAMPLES[sample].spec)
+        spec, path = SAMPLES[sample].spec, HOME / "data" / f"{sample}.csv"
+        return cls(path.name, path.read_bytes(), sample, chosen_spec=spec)
 
     def derive(self, name: str, inputs: object, compute: Callable[[], T]) -> T:
         """`compute()`, remembered until `inputs` change. Only the latest value is kept."""

@@ -39,6 +39,14 @@ def test_a_bad_file_is_refused_and_leaves_the_work_in_place(dashboard):
     expect(dashboard.main.get_by_role("heading", name="good.csv")).to_be_visible()
 
 
+def test_a_second_upload_replaces_the_first_and_waits_while_a_sample_is_open(dashboard):
+    dashboard.open("data").upload("first.csv", "a,y\n1,2\n5,3\n3,9\n")
+    dashboard.upload("second.csv", "b,c,z\n1,2,4\n5,3,4\n3,9,1\n8,8,7\n").choose("Target", "c")
+    dashboard.choose("Data", "House prices").choose("Data", "second.csv")
+    expect(dashboard.main.get_by_role("heading", name="second.csv")).to_be_visible()
+    expect(dashboard.sidebar.get_by_role("combobox", name="Target")).to_have_value("c")
+
+
 def test_another_sheet_and_pasted_cells(dashboard):
     workbook, saved = openpyxl.Workbook(), io.BytesIO()
     for sheet, top in ((workbook.active, 9), (workbook.create_sheet("Later"), 77)):
