@@ -2,6 +2,7 @@
 
 from mlr_core import metrics
 from mlr_core.basis import Basis
+from mlr_core.coordinates import Coordinates
 from mlr_core.descent import Descent
 from mlr_core.direct import Exact
 from mlr_core.estimator import ConvergenceWarning, LinearRegression, NotFittedError
@@ -13,13 +14,13 @@ from mlr_core.problem import Problem, Solver
 from mlr_core.solution import Fan, History, PenaltyPath, Solution, Status
 from mlr_core.summary import Summary
 from mlr_core.validation import cross_validated_error, out_of_fold_predictions
-from mlr_core.workspace import Workspace
 
 __all__ = [
     "SGD",
     "Adam",
     "Basis",
     "ConvergenceWarning",
+    "Coordinates",
     "Descent",
     "ElasticNet",
     "Exact",
@@ -41,7 +42,6 @@ __all__ = [
     "Status",
     "Summary",
     "Vector",
-    "Workspace",
     "cross_validated_error",
     "hold_out",
     "metrics",

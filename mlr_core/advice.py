@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from mlr_core.coordinates import Coordinates
 from mlr_core.descent import TOLERANCE, Descent
 from mlr_core.inputs import Mask, Matrix, Vector
 from mlr_core.optimizers import SGD, GradientDescent, Momentum
@@ -88,7 +89,7 @@ def is_affordable(descent: Descent, problem: Problem, runs: int = 1) -> bool:
 def forecast(descent: Descent, problem: Problem, rates: Vector) -> Forecast:
     if is_linear(descent):
         return _from_eigenvalues(descent, problem, rates)
-    space, fan = descent.workspace(problem), descent.fan(problem, rates, [descent.iterations])
+    space, fan = descent.coordinates(problem), descent.fan(problem, rates, [descent.iterations])
     statuses = np.array(fan.statuses)
     with np.errstate(all="ignore"):
         excess = space.excess(space.to_working(fan.parameters[:, 0]))
@@ -136,7 +137,7 @@ def _best(outlook: Forecast, iterations: int) -> int:
 
 def _from_eigenvalues(descent: Descent, problem: Problem, rates: Vector) -> Forecast:
     """Along each eigenvector a step is a 2 x 2 matrix, and squaring that doubles the steps."""
-    space = descent.workspace(problem)
+    space = descent.coordinates(problem)
     directions = problem.cached(_eigenvectors, descent.standardise)
     gaps = directions @ -space.optimum
     leaps = [_step_matrices(descent, problem, rates)]
@@ -177,7 +178,7 @@ def _step_matrices(descent: Descent, problem: Problem, rates: Vector) -> Matrix:
 
 def _eigenvectors(problem: Problem, standardise: bool) -> Matrix:
     """One to a row, in the order of the curvatures."""
-    root = GradientDescent(standardise=standardise).workspace(problem).root
+    root = problem.cached(Coordinates, standardise).root
     return np.linalg.svd(root, full_matrices=False).Vh[::-1].copy()
 
 

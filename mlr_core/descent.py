@@ -8,6 +8,7 @@ from typing import ClassVar, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike
 
+from mlr_core.coordinates import Coordinates
 from mlr_core.inputs import (
     FitError,
     Indices,
@@ -20,7 +21,6 @@ from mlr_core.inputs import (
 )
 from mlr_core.problem import Problem
 from mlr_core.solution import Fan, History, Solution, Status
-from mlr_core.workspace import Workspace
 
 # (step number, position, rates, state) -> the move to subtract. Each has one row per run. The state
 # is the rule's own, and it updates that in place.
@@ -46,13 +46,13 @@ class Descent(ABC):
             require_number(self.learning_rate, "The learning rate", "(0, inf)")
         require_whole(self.iterations, "The number of iterations", 1)
 
-    def workspace(self, problem: Problem) -> Workspace:
+    def coordinates(self, problem: Problem) -> Coordinates:
         """The map between parameters and the coordinates in which this descent runs."""
-        return Workspace(problem, self.standardise)
+        return problem.cached(Coordinates, self.standardise)
 
     def curvatures(self, problem: Problem) -> Vector:
         """The eigenvalues of the Hessian in the working coordinates, ascending."""
-        return self.workspace(problem).curvatures
+        return self.coordinates(problem).curvatures
 
     @abstractmethod
     def rate_for(self, problem: Problem) -> float:
@@ -67,7 +67,7 @@ class Descent(ABC):
 
     def solve(self, problem: Problem) -> Solution:
         rate = self.rate_for(problem) if self.learning_rate is None else self.learning_rate
-        space = self.workspace(problem)
+        space = self.coordinates(problem)
         steps = np.arange(self.iterations + 1)
         positions, lengths, statuses = self._run(space, np.array([rate]), steps)
         loss, parameters = _in_user_units(space, positions[: lengths[0] + 1, 0])
@@ -84,24 +84,24 @@ class Descent(ABC):
         steps = np.arange(self.iterations + 1) if record is None else np.asarray(record, np.intp)
         if steps.ndim != 1 or (np.diff(steps, prepend=-1, append=self.iterations + 1) <= 0).any():
             raise FitError("The steps to record must rise, from 0 up to the number of iterations.")
-        space = self.workspace(problem)
+        space = self.coordinates(problem)
         positions, lengths, statuses = self._run(space, rates, steps)
         loss, parameters = _in_user_units(space, positions)
         held = np.minimum(np.arange(len(steps)), len(positions) - 1)
         return Fan(rates, steps, loss[held].T, parameters[held].swapaxes(0, 1), lengths, statuses)
 
     @abstractmethod
-    def _rule(self, space: Workspace) -> Rule: ...
+    def _rule(self, space: Coordinates) -> Rule: ...
 
-    def _arrived(self, space: Workspace, positions: Matrix, excess: Matrix) -> Mask:
+    def _arrived(self, space: Coordinates, positions: Matrix, excess: Matrix) -> Mask:
         return space.distance(positions) <= TOLERANCE
 
-    def _escaping(self, space: Workspace, rates: Vector, growth: Vector) -> Mask:
+    def _escaping(self, space: Coordinates, rates: Vector, growth: Vector) -> Mask:
         """Which unfinished runs are diverging, given their loss as a multiple of the first."""
         return rates > self.rate_limit(space.problem)
 
     def _run(
-        self, space: Workspace, rates: Vector, steps: Indices
+        self, space: Coordinates, rates: Vector, steps: Indices
     ) -> tuple[Matrix, Indices, tuple[Status, ...]]:
         """Positions (records x runs x coordinates) until all runs stop; lengths; statuses."""
         rule = self._rule(space)
@@ -143,7 +143,7 @@ class Descent(ABC):
         return np.concatenate([*records, last[None]]), lengths, tuple(map(Status, statuses))
 
 
-def _in_user_units(space: Workspace, positions: Matrix) -> tuple[Vector, Matrix]:
+def _in_user_units(space: Coordinates, positions: Matrix) -> tuple[Vector, Matrix]:
     """The loss and parameters at these positions."""
     with np.errstate(over="ignore", invalid="ignore"):
         loss = (space.least_mean_square + space.excess(positions)) / 2 * space.scale[-1]

@@ -8,12 +8,12 @@ from typing import ClassVar
 
 import numpy as np
 
+from mlr_core.coordinates import Coordinates
 from mlr_core.descent import Descent, Rule
 from mlr_core.factor import triangular
 from mlr_core.inputs import Mask, Matrix, Vector, require_number, require_whole
 from mlr_core.problem import Problem
 from mlr_core.solution import Status
-from mlr_core.workspace import Workspace
 
 
 def _steady_rate(curvatures: Vector, reach: float = 1.9) -> float:
@@ -32,7 +32,7 @@ class GradientDescent(Descent):
     def rate_limit(self, problem: Problem) -> float:
         return float(2 / self.curvatures(problem)[-1])
 
-    def _rule(self, space: Workspace) -> Rule:
+    def _rule(self, space: Coordinates) -> Rule:
         def move(step: int, position: Matrix, rates: Matrix, state: Matrix) -> Matrix:
             return rates * space.gradient(position)
 
@@ -68,7 +68,7 @@ class Momentum(Descent):
         reach = 2 * (1 + momentum) / (1 + 2 * momentum * self.nesterov)
         return float(reach / self.curvatures(problem)[-1])
 
-    def _rule(self, space: Workspace) -> Rule:
+    def _rule(self, space: Coordinates) -> Rule:
         momentum = self.momentum_for(space.problem)
 
         def move(step: int, position: Matrix, rates: Matrix, state: Matrix) -> Matrix:
@@ -102,7 +102,7 @@ class Adam(Descent):
     def rate_limit(self, problem: Problem) -> float:
         return math.inf  # a step is never much longer than the rate
 
-    def _rule(self, space: Workspace) -> Rule:
+    def _rule(self, space: Coordinates) -> Rule:
         beta1, beta2 = self.beta1, self.beta2
 
         def move(step: int, position: Matrix, rates: Matrix, state: Matrix) -> Matrix:
@@ -118,7 +118,7 @@ class Adam(Descent):
 
 def _best_by_trial(problem: Problem, adam: Adam) -> float:
     """No formula says when Adam settles, so try a few rates and take the first to arrive."""
-    space = adam.workspace(problem)
+    space = adam.coordinates(problem)
     far = float(np.abs(space.optimum).max()) or 1
     near = math.sqrt(space.excess(0 * space.optimum) / space.curvatures[-1]) or 1
     fan = adam.fan(problem, np.geomspace(0.05 * min(near, far), 0.2 * far, 6), [adam.iterations])
@@ -165,14 +165,14 @@ class SGD(Descent):
     def rate_for(self, problem: Problem) -> float:
         curvatures = self.curvatures(problem)
         # A batch is steeper than the whole, most of all the one that holds the longest row.
-        extra = self.workspace(problem).longest_row / self.batch_size_for(problem)
+        extra = self.coordinates(problem).longest_row / self.batch_size_for(problem)
         return min(_steady_rate(curvatures), float(1.9 / (curvatures[-1] + extra)))
 
     def rate_limit(self, problem: Problem) -> float:
         slowing = 1 + self.decay_for(problem) * (self.iterations - 1)
         return float(2 * slowing / self.curvatures(problem)[-1])
 
-    def _rule(self, space: Workspace) -> Rule:
+    def _rule(self, space: Coordinates) -> Rule:
         size, decay = self.batch_size_for(space.problem), self.decay_for(space.problem)
         batches = self._batches(space, size)
 
@@ -183,7 +183,7 @@ class SGD(Descent):
 
         return move
 
-    def _batches(self, space: Workspace, size: int) -> Iterator[tuple[Matrix, Vector]]:
+    def _batches(self, space: Coordinates, size: int) -> Iterator[tuple[Matrix, Vector]]:
         """Deal the rows into batches once, then take those in a fresh order on every pass."""
         random, count = np.random.default_rng(self.seed), space.problem.summary.count
         table = space.dealt_rows(random.permutation(count))
@@ -198,10 +198,10 @@ class SGD(Descent):
         while True:
             yield from map(batch, random.permutation(np.arange(0, count, size)))
 
-    def _arrived(self, space: Workspace, positions: Matrix, excess: Matrix) -> Mask:
+    def _arrived(self, space: Coordinates, positions: Matrix, excess: Matrix) -> Mask:
         freedom = max(space.problem.summary.count - len(space.free), 1)
         near = excess <= self.standard_errors**2 * space.least_mean_square / freedom
         return near | super()._arrived(space, positions, excess)
 
-    def _escaping(self, space: Workspace, rates: Vector, growth: Vector) -> Mask:
+    def _escaping(self, space: Coordinates, rates: Vector, growth: Vector) -> Mask:
         return super()._escaping(space, rates, growth) | (growth > 100)

@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 
 from mlr_app.analysis.result import Result
-from mlr_core import Descent, Matrix, Vector, Workspace
+from mlr_core import Coordinates, Descent, Matrix, Vector
 
 # Each contour's distance from the optimum, where that through the start is at 1.
 RADII = np.array([0.06, 0.15, 0.28, 0.46, 0.7, 1, 1.36, 1.8, 2.3, 2.9, 3.6, 4.4, 5.3, 6.3, 7.4])
@@ -16,7 +16,7 @@ RADII = np.array([0.06, 0.15, 0.28, 0.46, 0.7, 1, 1.36, 1.8, 2.3, 2.9, 3.6, 4.4,
 class Contours:
     """In the coordinates in which the solver works, where the start is the origin."""
 
-    space: Workspace
+    space: Coordinates
     pair: list[int]
     names: tuple[str, str]
 
@@ -26,7 +26,7 @@ class Contours:
         names = coefficient_names(result)
         if len(names) < 2:
             return None
-        space = Workspace(result.design.problem, is_standardised(result))
+        space = result.design.problem.cached(Coordinates, is_standardised(result))
         if len(chosen) == 2 and set(chosen) <= set(names):
             first, second = map(names.index, chosen)
         else:

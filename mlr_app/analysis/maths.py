@@ -43,7 +43,7 @@ def cost(result: Result) -> Passage:
 
 
 def gradient(descent: Descent, result: Result) -> Passage:
-    space = descent.workspace(result.design.problem)
+    space = descent.coordinates(result.design.problem)
     hessian, pull = _tidied(space.hessian), space.hessian @ space.optimum
     units = "the standardised columns, where θ starts at 0" if descent.standardise else "your units"
     return Passage(
@@ -80,7 +80,7 @@ def update(descent: Descent, result: Result) -> Passage:
 def updates(descent: Descent, result: Result, steps: np.ndarray) -> dict[int, list[list[str]]]:
     """For each of the steps that the run took, rows under `UPDATE_HEADINGS`."""
     assert result.solution.history
-    space, trail = descent.workspace(result.design.problem), result.solution.history.parameters
+    space, trail = descent.coordinates(result.design.problem), result.solution.history.parameters
     names, last = coefficient_names(result)[:SHOWN], len(trail) - 1
     steps = steps[steps <= last]
     with np.errstate(all="ignore"):

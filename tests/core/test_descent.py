@@ -55,7 +55,7 @@ def test_follows_the_textbook_loop_over_rows(name, solver, standardise):
     solver = replace(solver, learning_rate=0.01, iterations=70, standardise=standardise)
     problem = Problem(X, y, weights)
     solution = solver.solve(problem)
-    working = solver.workspace(problem).to_working(solution.history.parameters)
+    working = solver.coordinates(problem).to_working(solution.history.parameters)
     assert solution.status is Status.NOT_CONVERGED
     assert_allclose(working, textbook(name, gradient, 0.01, 70), atol=1e-11)
     assert_allclose(

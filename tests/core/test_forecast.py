@@ -65,7 +65,7 @@ def test_each_zone_is_what_a_run_at_that_rate_does(descent):
 
 def test_batch_descent_oscillates_just_where_its_steps_turn_back():
     problem, descent = generated(5), GradientDescent(iterations=2)
-    outlook, space = survey(descent, problem), descent.workspace(problem)
+    outlook, space = survey(descent, problem), descent.coordinates(problem)
     steepest = np.linalg.eigh(space.hessian).eigenvectors[:, -1]
     moves = np.diff(space.to_working(descent.fan(problem, outlook.rates).parameters) @ steepest)
     turns_back = (moves[:, 0] * moves[:, 1] < 0).tolist()

@@ -1,5 +1,6 @@
 """The coordinates in which a descent runs."""
 
+import weakref
 from collections.abc import Iterator
 from functools import cached_property
 
@@ -10,22 +11,23 @@ from mlr_core.inputs import FitError, Indices, Matrix, Vector
 from mlr_core.problem import Problem
 
 
-class Workspace:
+class Coordinates:
     """Working coordinates: one for the intercept, if any, and one per estimable column.
 
     A working feature is `(x - centre) / scale`, and likewise the target, which comes last in both
     vectors. Without standardising, centres are 0 and scales 1.
     """
 
-    __slots__ = ("__dict__", "problem")
-    centre: Vector
-    scale: Vector
-
     def __init__(self, problem: Problem, standardise: bool) -> None:
-        self.problem = problem
-        # The problem keeps what is derived here, but not this object: that would be a reference
-        # cycle, which holds the rows in memory long after their last use.
-        self.__dict__ = problem.cached(_frame, standardise)
+        problem.require_enough_rows()
+        # The problem keeps this object. A strong reference back would be a cycle, which holds the
+        # rows in memory long after their last use.
+        self.problem: Problem = weakref.proxy(problem)
+        self.centre, self.scale, _ = problem.moments
+        if not standardise:
+            if max(self.scale.max(), np.abs(self.centre).max()) > 1e60 or self.scale.min() < 1e-60:
+                raise FitError("The values are too extreme for unscaled descent. Standardise them.")
+            self.centre, self.scale = np.zeros_like(self.centre), np.ones_like(self.scale)
 
     @cached_property
     def free(self) -> Indices:
@@ -135,13 +137,3 @@ class Workspace:
     def _units(self) -> Vector:
         units: Vector = self.scale[-1] / np.append(1, self.scale[:-1])[self.free]
         return units
-
-
-def _frame(problem: Problem, standardise: bool) -> dict[str, Vector]:
-    problem.require_enough_rows()
-    centre, scale, _ = problem.moments
-    if standardise:
-        return {"centre": centre, "scale": scale}
-    if max(scale.max(), np.abs(centre).max()) > 1e60 or scale.min() < 1e-60:
-        raise FitError("The values are too extreme for unscaled descent. Standardise them.")
-    return {"centre": np.zeros_like(centre), "scale": np.ones_like(scale)}
