@@ -6,7 +6,7 @@ from functools import partial
 import streamlit as st
 
 from mlr_app.analysis import phrases
-from mlr_app.analysis.race import enter, standings, sweep
+from mlr_app.analysis.lab.race import enter, standings, sweep
 from mlr_app.analysis.solvers import METHODS
 from mlr_app.figures.race import path_chart, race_chart, sweep_chart, validation_chart
 from mlr_app.ui.session import workspace
@@ -72,8 +72,8 @@ if rates.open:
         show_chart(
             sweep_chart(problem, {title: fan for title, fan in fans.items() if fan}), "sweep"
         )
-        if not all(fans.values()):
-            st.caption("SGD is left out, as it would take long. Give it smaller batches to see it.")
+        if slow := phrases.listing(title for title, fan in fans.items() if not fan):
+            st.caption(f"Too slow to try at every rate: {slow}. Fewer or smaller steps would help.")
 
 if penalties.open:
     with penalties:

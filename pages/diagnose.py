@@ -4,10 +4,10 @@ import streamlit as st
 
 from mlr_app.analysis.notes import fit_notes
 from mlr_app.analysis.solvers import METHODS
-from mlr_app.ui import fit_tables
-from mlr_app.ui.check_cards import check_cards, headline
-from mlr_app.ui.pinning import pin_and_compare
-from mlr_app.ui.remedies import before_and_after, checks_of
+from mlr_app.ui.diagnose import tables
+from mlr_app.ui.diagnose.check_cards import check_cards, headline
+from mlr_app.ui.diagnose.pinning import pin_and_compare
+from mlr_app.ui.diagnose.remedies import before_and_after, checks_of
 from mlr_app.ui.session import workspace
 from mlr_app.ui.widgets import bullets, literal
 
@@ -34,25 +34,25 @@ if checks.open:
 
 if coefficients.open:
     with coefficients, st.spinner("Working out the statistics"):
-        fit_tables.model_scores(current)
-        fit_tables.error_switch(current)
+        tables.model_scores(current)
+        tables.error_switch(current)
         if result.withheld:
             st.info(literal(result.withheld), icon=":material/visibility_off:")
-        fit_tables.coefficients(current)
+        tables.coefficients(current)
         if notes := [note for note in fit_notes(result) if note != result.withheld]:
             st.caption(bullets(notes))
         words, evidence = st.columns(2)
         with words, st.card("In plain words", caption="What goes with what, not what causes what."):
-            fit_tables.meanings(current)
+            tables.meanings(current)
         with (
             evidence,
             st.card("On one scale", caption="In standard deviations, the strongest first."),
         ):
-            fit_tables.intervals(current)
+            tables.intervals(current)
         if not result.withheld:
             tested = "Each feature with all its levels, powers and interactions."
             with evidence, st.card("Tests of whole terms", caption=tested):
-                fit_tables.whole_terms(current)
+                tables.whole_terms(current)
 
 if comparison.open:
     with comparison:

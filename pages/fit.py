@@ -4,13 +4,13 @@ import streamlit as st
 
 from mlr_app.analysis.result import Result
 from mlr_app.errors import InputError
-from mlr_app.ui.fit_outcome import advice_box, coefficient_table, notes, score_cards
-from mlr_app.ui.lessons import lesson_bar, lesson_caption
-from mlr_app.ui.maths import maths_fold_out
+from mlr_app.ui.fit.lessons import lesson_bar, lesson_caption
+from mlr_app.ui.fit.maths import maths_fold_out
+from mlr_app.ui.fit.outcome import advice_box, coefficient_table, notes, score_cards
+from mlr_app.ui.fit.solver_controls import solver_controls
+from mlr_app.ui.fit.timeline import timeline, timeline_data
+from mlr_app.ui.fit.view_controls import view_controls
 from mlr_app.ui.session import workspace
-from mlr_app.ui.solver_controls import solver_controls
-from mlr_app.ui.timeline import timeline, timeline_data
-from mlr_app.ui.view_controls import view_controls
 from mlr_core import FitError
 
 current = workspace()

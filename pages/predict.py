@@ -3,11 +3,11 @@
 import streamlit as st
 
 from mlr_app.analysis.prediction import prediction_notes
-from mlr_app.ui.downloads import downloads
-from mlr_app.ui.model_choice import caution, choose_model
-from mlr_app.ui.scoring import score_blank_targets, score_file
+from mlr_app.ui.predict.downloads import downloads
+from mlr_app.ui.predict.model_choice import caution, choose_model
+from mlr_app.ui.predict.scoring import score_blank_targets, score_file
+from mlr_app.ui.predict.typed_values import type_values
 from mlr_app.ui.session import workspace
-from mlr_app.ui.typed_values import type_values
 from mlr_app.ui.widgets import literal, refusals_shown
 
 current = workspace()

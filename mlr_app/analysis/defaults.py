@@ -15,9 +15,13 @@ SUSPICIOUSLY_LONG_COUNT = 30
 
 ID_NAME = re.compile(r"(?i:(^|[\W_])(id|uuid)$|^id[\W_])|[a-z](Id|ID)$")
 COUNTER_NAME = re.compile(
-    r"(^|[\W_])(no|nr|num|number|index|idx|row|rownames|obs|serial|key|code)\.?$"
-    r"|^(#|unnamed.*|序号|编号)$",
+    r"(^|[\W_])(no|nr|num|number|idx|row|rownames|obs|serial|key|code)\.?$"
+    r"|^(#|index|unnamed.*|序号|编号|observation|case|subject|participant|respondent|student)$",
     re.IGNORECASE,
+)
+# Under these names, 1, 2, 3, ... is a trend. A capital X is R's name for its row numbers.
+AXIS_NAME = re.compile(
+    r"x\d*|(?i:t|time|age|period|(second|minute|hour|day|week|month|quarter|year)s?)"
 )
 GIVEN_NAME = re.compile(r"column \d+")
 COUNTS_ROWS = "it numbers the rows"
@@ -80,14 +84,23 @@ def _identifies_rows(table: Table, name: str) -> str:
         return ""
     if ID_NAME.search(name):
         return "it is an ID"
-    blank_in_header = GIVEN_NAME.fullmatch(name) and table.receipt.options.header_line != 0
-    named_as_counter = COUNTER_NAME.search(name) or blank_in_header
-    counts_rows = values[0] in (0, 1) and bool(np.all(np.diff(values) == 1))
-    if counts_rows and (named_as_counter or len(values) >= SUSPICIOUSLY_LONG_COUNT):
+    is_blank = GIVEN_NAME.fullmatch(name) and table.receipt.options.header_line != 0
+    named_as_counter = COUNTER_NAME.search(name)
+    is_long = len(values) >= SUSPICIOUSLY_LONG_COUNT and not AXIS_NAME.fullmatch(name)
+    counts_rows = values[0] in (0, 1) and np.all(np.diff(values) == 1)
+    if counts_rows and (is_blank or named_as_counter or is_long):
         return COUNTS_ROWS
-    if named_as_counter and table.frame[name].is_unique:
+    is_index = is_blank and name == table.frame.columns[0]  # as pandas and R write theirs
+    if (is_index or (named_as_counter and _look_issued(values))) and table.frame[name].is_unique:
         return "it is an ID"
     return ""
+
+
+def _look_issued(values: np.ndarray) -> bool:
+    """Serial numbers run in order, fill their range or have one length. Counts of things do not."""
+    low, high = np.nanmin(values), np.nanmax(values)
+    in_order = np.all(np.diff(values) > 0)
+    return bool(in_order or high - low < 3 * len(values) or len(f"{low:.0f}") == len(f"{high:.0f}"))
 
 
 def _costly_gaps(table: Table, name: str, has_target: np.ndarray) -> str:

@@ -7,13 +7,14 @@ import numpy as np
 
 from mlr_app.analysis import phrases
 from mlr_app.analysis.encoding import Encoding, learn_encoding
-from mlr_app.analysis.features import Rows, learn_feature
+from mlr_app.analysis.features import Feature, Rows, learn_feature
 from mlr_app.analysis.spec import Spec
 from mlr_app.errors import InputError
 from mlr_app.reading import Kind, Question, Table, name_lines
 from mlr_core import Matrix, Problem, Vector, hold_out
 
 PLOTTED_ROWS = 2_000
+SQUARABLE = 1e120  # leaves room to square residuals, small ones too, and to sum them
 
 
 class OpenQuestion(InputError):
@@ -77,11 +78,7 @@ def build_design(table: Table, spec: Spec) -> Design:
     usable, notes = _usable_rows(table, spec)
     training, held_out = _split(usable, spec)
     target = learn_feature(table, spec.target, spec, training)
-    if target.low == target.high:
-        raise InputError(
-            f'"{spec.target}" is {target.show(target.low)} in all the usable rows '
-            f"({usable.sum():,}), so there is nothing to explain. Choose a target that varies."
-        )
+    _refuse_unfit_target(target, rows=int(usable.sum()))
 
     features = [learn_feature(table, name, spec, training) for name in spec.features]
     columns = {feature.name: feature.values(table, feature.name) for feature in features}
@@ -120,6 +117,20 @@ def refuse_open_questions(table: Table, columns: tuple[str, ...]) -> None:
     for question in table.receipt.questions:
         if question.column in columns:
             raise OpenQuestion(question)
+
+
+def _refuse_unfit_target(target: Feature, rows: int) -> None:
+    if target.low == target.high:
+        raise InputError(
+            f'"{target.name}" is {target.show(target.low)} in all the usable rows ({rows:,}), '
+            "so there is nothing to explain. Choose a target that varies."
+        )
+    size = max(-target.low, target.high)
+    if not 1 / SQUARABLE <= size <= SQUARABLE:
+        raise InputError(
+            f'"{target.name}" has values of about {size:.0e}, whose squared errors cannot be '
+            "computed. Express it in other units."
+        )
 
 
 def _usable_rows(table: Table, spec: Spec) -> tuple[np.ndarray, list[str]]:

@@ -6,6 +6,7 @@ import numpy as np
 
 from mlr_app.analysis import phrases
 from mlr_app.analysis.encoding import Encoding, Term, Variable
+from mlr_app.analysis.features import Feature
 from mlr_app.analysis.result import Result
 from mlr_app.reading import Kind
 
@@ -57,6 +58,9 @@ def _describe(result: Result, term: Term, estimate: float) -> str:
     related = [other for other in encoding.terms if name in other.features]
     held_at_zero = {name} if any(other.is_power for other in related) else set()
     held_at_zero |= {each for other in related for each in other.features if each != name}
+    if any(_is_far_from_zero(each) for each in encoding.features if each.name in held_at_zero):
+        rest = [other.name for other in related if other != term]
+        return f"Has no meaning on its own here; read it with {phrases.listing(rest, 3)}."
     conditions = [_baseline(encoding, each) for each in _names(encoding) if each in held_at_zero]
     if {name, *held_at_zero} != set(_names(encoding)):
         conditions.append("the other features are the same")
@@ -110,6 +114,12 @@ def _baseline(encoding: Encoding, name: str) -> str:
     """The value of a feature at which its terms vanish."""
     feature = next(feature for feature in encoding.features if feature.name == name)
     return f"{name} is {feature.show(float(feature.logged))}"
+
+
+def _is_far_from_zero(feature: Feature) -> bool:
+    """As years and dates are, so that what a term says at zero says nothing about the rows."""
+    nearest = max(feature.low, -feature.high)
+    return not feature.logged and nearest > 2 * (feature.high - feature.low)
 
 
 def _names(encoding: Encoding) -> list[str]:

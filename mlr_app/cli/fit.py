@@ -7,9 +7,9 @@ import click
 from click.shell_completion import split_arg_string
 
 from mlr_app import limits
-from mlr_app.analysis.advice import advise
 from mlr_app.analysis.comparison import Comparison, compare
 from mlr_app.analysis.design import build_design
+from mlr_app.analysis.lab.advice import advise
 from mlr_app.analysis.notes import fit_notes, reading_notes
 from mlr_app.analysis.result import Result, fit
 from mlr_app.cli.file_options import FILE_OPTIONS, content_of, paths_from

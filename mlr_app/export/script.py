@@ -12,11 +12,7 @@ SCRIPT = '''\
 
 from pathlib import Path
 
-from mlr_app.analysis.design import build_design
-from mlr_app.analysis.result import fit
-from mlr_app.analysis.spec import Spec
-from mlr_app.analysis.statistics import coefficient_table
-from mlr_app.reading import ReadOptions, read_table
+from mlr_app.api import ReadOptions, Spec, build_design, coefficient_table, fit, read_table
 from mlr_core import {solver_class}
 
 file = Path({file})

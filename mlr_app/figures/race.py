@@ -4,7 +4,7 @@ import numpy as np
 import plotly.graph_objects as go
 
 from mlr_app.analysis.design import Design
-from mlr_app.analysis.race import Entrant, excess_loss
+from mlr_app.analysis.lab.race import Entrant, excess_loss
 from mlr_app.figures.style import BLUE, CATEGORICAL, GREY, chart_text, figure
 from mlr_core import Fan, PenaltyPath, Problem, Status
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from mlr_app.analysis import phrases
 from mlr_app.analysis.features import Feature
-from mlr_app.analysis.scene import Axis, Points, Scene, parts_of
+from mlr_app.analysis.lab.scene import Axis, Points, Scene, parts_of
 from mlr_app.figures.style import GREEN, GREY, ORANGE, PINK, RED, SKY, chart_text, scene_text
 from mlr_app.reading import Kind
 from mlr_app.reading.receipt import shorten

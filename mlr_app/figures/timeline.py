@@ -8,12 +8,12 @@ import numpy as np
 
 from mlr_app import limits
 from mlr_app.analysis import phrases
-from mlr_app.analysis.advice import pace
-from mlr_app.analysis.contours import Contours, coefficient_names, is_standardised
 from mlr_app.analysis.equation import digits_needed
+from mlr_app.analysis.lab.advice import pace
+from mlr_app.analysis.lab.contours import Contours, coefficient_names, is_standardised
+from mlr_app.analysis.lab.runs import Run, iteration_stops
+from mlr_app.analysis.lab.scene import Scene
 from mlr_app.analysis.result import Result
-from mlr_app.analysis.runs import Run, iteration_stops
-from mlr_app.analysis.scene import Scene
 from mlr_app.figures import style
 from mlr_app.figures.scene import packed
 from mlr_app.reading.receipt import shorten

@@ -8,6 +8,7 @@ from contextlib import asynccontextmanager
 
 import pyarrow as pa
 from streamlit.runtime import Runtime
+from threadpoolctl import threadpool_limits
 
 SWEEP_SECONDS = 10
 
@@ -18,6 +19,8 @@ async def housekeeping(_: object) -> AsyncIterator[None]:
     # walk over them each time, and importing now spares the first visitor the wait.
     importlib.import_module("mlr_app.ui.sidebar")
     gc.freeze()
+    # Sessions already share the cores. BLAS threads that wait for a busy one cost seconds.
+    threadpool_limits(1, "blas")
     sweeper = asyncio.create_task(_sweep())
     yield
     sweeper.cancel()

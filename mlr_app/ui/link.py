@@ -11,7 +11,7 @@ from typing import Any, get_args, get_origin, get_type_hints
 from mlr_app.analysis.solvers import METHODS, settings_of
 from mlr_app.analysis.spec import Spec
 from mlr_app.errors import InputError
-from mlr_app.ui.lessons import LESSONS
+from mlr_app.ui.fit.lessons import LESSONS
 from mlr_app.ui.samples import FIRST_SAMPLE, SAMPLES
 from mlr_app.ui.workspace import Workspace
 

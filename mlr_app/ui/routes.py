@@ -7,7 +7,7 @@ from starlette.requests import Request
 from starlette.responses import FileResponse
 from starlette.routing import Route
 
-TIMELINE_FILES = Path(__file__).parent / "timeline" / "web"
+TIMELINE_FILES = Path(__file__).parent / "fit" / "timeline" / "web"
 
 
 def _script(path: str, file: object) -> Route:

@@ -15,7 +15,8 @@ from mlr_app.reading import Question, ReadOptions
 from mlr_app.ui.session import session, workspace
 from mlr_core import FitError
 
-_PUNCTUATION = re.compile(r"[!-/:-@\[-`{-~]")
+# An underscore inside a word is inert, and screen readers would speak its backslash.
+_PUNCTUATION = re.compile(r"(?!(?<=[^\W_])_[^\W_])[!-/:-@\[-`{-~]")
 # Streamlit makes links, emoji and arrows of these even when they are escaped.
 _STILL_READ = re.compile(r":(?=[\w+/-]+:|//)|www(?=\.)|@|<(?=[-=])|-(?=[->])|[>~](?==)", re.I)
 _WORD_JOINER = "\u2060"

@@ -1,7 +1,7 @@
 import pytest
 
 from mlr_app.analysis import phrases
-from mlr_app.analysis.advice import advise
+from mlr_app.analysis.lab.advice import advise
 from mlr_app.analysis.result import fit
 from mlr_app.ui.workspace import Workspace
 from mlr_core import SGD, Adam, Exact, GradientDescent, Lasso, Momentum

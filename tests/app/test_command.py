@@ -121,6 +121,7 @@ def test_refusals_name_the_cause_and_write_nothing(run, shop, options, cause):
     ("change", "options", "cause"),
     [
         ({"sales": 4.0}, "--target sales", "nothing to explain"),
+        ({"sales": np.arange(150) * 1e200}, "--target sales", "other units"),
         ({"w": -1}, "--weights w", "negative"),
         ({"w": 0}, "--weights w", "No rows"),
         ({"age": 0}, "--feature age --log age", "zero or negative"),

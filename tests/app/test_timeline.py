@@ -9,15 +9,15 @@ import pytest
 import statsmodels.formula.api as smf
 from streamlit.testing.v1 import AppTest
 
-from mlr_app.analysis import maths
-from mlr_app.analysis.contours import Contours
-from mlr_app.analysis.runs import chosen_run, nearby_runs
-from mlr_app.analysis.scene import Scene
+from mlr_app.analysis.lab import maths
+from mlr_app.analysis.lab.contours import Contours
+from mlr_app.analysis.lab.runs import chosen_run, nearby_runs
+from mlr_app.analysis.lab.scene import Scene
 from mlr_app.analysis.solvers import METHODS
 from mlr_app.paths import HOME
+from mlr_app.ui.fit.timeline import timeline_data
+from mlr_app.ui.fit.view_controls import View
 from mlr_app.ui.session import Session
-from mlr_app.ui.timeline import timeline_data
-from mlr_app.ui.view_controls import View
 from mlr_app.ui.workspace import Workspace
 from mlr_core import GradientDescent
 

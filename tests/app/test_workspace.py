@@ -7,7 +7,7 @@ import pytest
 from mlr_app import limits
 from mlr_app.errors import InputError
 from mlr_app.reading import ReadOptions
-from mlr_app.ui.lessons import LESSONS, lesson_workspace
+from mlr_app.ui.fit.lessons import LESSONS, lesson_workspace
 from mlr_app.ui.link import query_for, workspace_for
 from mlr_app.ui.samples import SAMPLES
 from mlr_app.ui.session import Session

@@ -9,11 +9,10 @@ import pandas as pd
 from mlr_app.analysis import phrases
 from mlr_app.analysis.design import Design
 from mlr_app.analysis.solvers import METHODS, name_of
-from mlr_core import SGD, Descent, Fan, FitError, Problem, Solution, Solver, Vector
+from mlr_core import Descent, Fan, FitError, Problem, Solution, Solver, Vector
+from mlr_core.advice import is_affordable
 
 SWEPT_RATES = np.geomspace(1e-4, 30, 48)  # as multiples of the solver's default rate
-# Mini-batches go back to the rows at every rate: about a second's worth of multiplications.
-SWEEP_BUDGET = 2e9
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,10 +68,8 @@ def standings(problem: Problem, entrants: list[Entrant]) -> pd.DataFrame:
 
 def sweep(problem: Problem, descent: Descent) -> Fan | None:
     """Where the descent ends at each rate. None if that would take too long."""
-    if isinstance(descent, SGD):
-        step = descent.batch_size_for(problem) * len(problem.centre) * len(SWEPT_RATES)
-        if step * descent.iterations > SWEEP_BUDGET:
-            return None
+    if not is_affordable(descent, problem, len(SWEPT_RATES)):
+        return None
     return descent.fan(problem, SWEPT_RATES * descent.rate_for(problem), [0, descent.iterations])
 
 

@@ -7,15 +7,15 @@ from uuid import uuid4
 
 import streamlit as st
 
-from mlr_app.analysis.contours import Contours, is_standardised
-from mlr_app.analysis.runs import Run, chosen_run, iteration_stops, look_ahead, nearby_runs
-from mlr_app.analysis.scene import Scene
+from mlr_app.analysis.lab.contours import Contours, is_standardised
+from mlr_app.analysis.lab.runs import Run, chosen_run, iteration_stops, look_ahead, nearby_runs
+from mlr_app.analysis.lab.scene import Scene
 from mlr_app.figures.scene import scene_data
 from mlr_app.figures.style import CONFIG
 from mlr_app.figures.timeline import COLOURS, Views, slider_data
+from mlr_app.ui.fit.view_controls import view_of
 from mlr_app.ui.routes import TIMELINE_FILES
 from mlr_app.ui.session import workspace
-from mlr_app.ui.view_controls import view_of
 from mlr_app.ui.widgets import attempt
 from mlr_app.ui.workspace import Workspace
 from mlr_core import Descent

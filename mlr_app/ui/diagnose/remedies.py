@@ -13,7 +13,7 @@ from mlr_app.analysis.spec import Spec
 from mlr_app.analysis.statistics import coefficient_table
 from mlr_app.errors import InputError
 from mlr_app.figures.diagnostics import check_figure, interval_figure
-from mlr_app.ui.fit_tables import of_settled, side_by_side
+from mlr_app.ui.diagnose.tables import of_settled, side_by_side
 from mlr_app.ui.widgets import attempt, literal, show_chart
 from mlr_app.ui.workspace import Workspace
 from mlr_core import FitError

@@ -2,8 +2,8 @@
 
 import streamlit as st
 
-from mlr_app.analysis import maths
-from mlr_app.ui.timeline import run_of, step_table
+from mlr_app.analysis.lab import maths
+from mlr_app.ui.fit.timeline import run_of, step_table
 from mlr_app.ui.widgets import literal
 from mlr_app.ui.workspace import Workspace
 from mlr_core import Descent

@@ -7,8 +7,8 @@ import pandas as pd
 import streamlit as st
 
 from mlr_app.analysis import phrases
-from mlr_app.analysis.advice import advise
 from mlr_app.analysis.equation import digits_needed
+from mlr_app.analysis.lab.advice import advise
 from mlr_app.analysis.notes import fit_notes
 from mlr_app.analysis.result import Result, Scores
 from mlr_app.analysis.solvers import METHODS, name_of

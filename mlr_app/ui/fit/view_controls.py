@@ -7,10 +7,10 @@ from typing import Any
 
 import streamlit as st
 
-from mlr_app.analysis.contours import Contours, coefficient_names
 from mlr_app.analysis.design import Design
 from mlr_app.analysis.features import Feature
-from mlr_app.analysis.scene import Scene
+from mlr_app.analysis.lab.contours import Contours, coefficient_names
+from mlr_app.analysis.lab.scene import Scene
 from mlr_app.figures.scene import LEVEL_COLOURS
 from mlr_app.ui.widgets import bound
 from mlr_app.ui.workspace import Workspace

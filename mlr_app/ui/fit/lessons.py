@@ -30,7 +30,8 @@ LESSONS = {
     "scaling": Lesson(
         "Unscaled features",
         "Distance runs to 150 and stops only to about 12, so a rate that is safe for one crawls "
-        "for the other, and the intercept hardly moves. Standardise, and the descent arrives.",
+        "for the other, and the intercept hardly moves. Press Standardise features, and the "
+        "descent arrives.",
         "deliveries",
         GradientDescent(learning_rate=0.0001, standardise=False),
     ),

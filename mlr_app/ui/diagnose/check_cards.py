@@ -6,8 +6,8 @@ import streamlit as st
 
 from mlr_app.analysis.checks import Verdict, next_step, overview
 from mlr_app.figures.diagnostics import check_figure
-from mlr_app.ui.fit_tables import of_settled
-from mlr_app.ui.remedies import checks_of, remedy_button, undo_button
+from mlr_app.ui.diagnose.remedies import checks_of, remedy_button, undo_button
+from mlr_app.ui.diagnose.tables import of_settled
 from mlr_app.ui.widgets import literal, show_chart
 from mlr_app.ui.workspace import Workspace
 

@@ -14,7 +14,7 @@ from mlr_app.analysis.result import Result
 from mlr_app.errors import InputError
 from mlr_app.export.model_file import load_model
 from mlr_app.paths import HOME
-from mlr_app.ui.remedies import checks_of
+from mlr_app.ui.diagnose.remedies import checks_of
 from mlr_app.ui.widgets import attempt, bound, literal
 from mlr_app.ui.workspace import Workspace
 

@@ -21,7 +21,7 @@ from mlr_app.analysis.prediction import (
 from mlr_app.analysis.result import Result
 from mlr_app.export.tables import beside, predictions_csv
 from mlr_app.reading import ReadOptions, Table
-from mlr_app.ui.downloads import csv_button
+from mlr_app.ui.predict.downloads import csv_button
 from mlr_app.ui.read_controls import read_controls, sheet_control
 from mlr_app.ui.widgets import ask, bullets, literal
 from mlr_app.ui.workspace import Workspace

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from mlr_app.analysis import phrases
-from mlr_app.analysis.advice import expected_steps, roughly
+from mlr_app.analysis.lab.advice import expected_steps, roughly
 from mlr_app.analysis.result import Result
 from mlr_core import Descent, Matrix, Problem, Status
 from mlr_core.advice import RATES_SURVEYED, is_affordable, rate_ladder, round_numbers, survey

@@ -6,7 +6,7 @@ from mlr_app.analysis import phrases
 from mlr_app.analysis.comparison import compare
 from mlr_app.analysis.spec import Spec
 from mlr_app.errors import InputError
-from mlr_app.ui.fit_tables import side_by_side
+from mlr_app.ui.diagnose.tables import side_by_side
 from mlr_app.ui.widgets import bullets, literal
 from mlr_app.ui.workspace import Workspace
 from mlr_core import Descent, Exact, Solver

@@ -1,0 +1,1 @@
+"""How a solver gets there: its runs, the views of them, advice, and races between solvers."""
