@@ -1,0 +1,24 @@
+"""Generated CSV files for the benchmarks that start from a file."""
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.csv
+
+# Rows and features, at which every interface is timed.
+SHAPES = [(200, 4), (100_000, 4), (1_000_000, 4), (20_000, 200)]
+
+
+def generated_csv(rows: int, features: int) -> bytes:
+    """Correlated features in mixed units with large means, and a noisy linear target, y."""
+    rng = np.random.default_rng([rows, features])
+    standard = rng.normal(size=(features, rows)) + 0.5 * rng.normal(size=rows)
+    y = 40 + rng.normal(size=features) @ standard + rng.normal(size=rows)
+    units = 10.0 ** rng.integers(0, 3, (features, 1))
+    columns = {f"x{at + 1}": values for at, values in enumerate(((standard + 8) * units).round(3))}
+    sink = pa.BufferOutputStream()
+    pyarrow.csv.write_csv(pa.table(columns | {"y": y.round(4)}), sink)
+    return sink.getvalue().to_pybytes()
+
+
+def shape_name(rows: int, features: int) -> str:
+    return f"{rows:,} x {features}"
