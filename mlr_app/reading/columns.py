@@ -14,7 +14,7 @@ from mlr_app.reading.grid import Positions, where
 from mlr_app.reading.numbers import BARE, SAMPLE, Numbers, are_codes, read_numbers
 from mlr_app.reading.options import Kind
 from mlr_app.reading.receipt import quote, quote_some
-from mlr_app.reading.spelling import MISSING_WORDS, Look, look
+from mlr_app.reading.spelling import COMPACT_DATE, MISSING_WORDS, Look, look
 
 STRAY_SHARE = 0.1
 FEW = 5
@@ -46,7 +46,7 @@ def read_column(name: str, cells: Any, kind: Kind | None, markers: Collection[st
     gaps = pa.array(["", *MISSING_WORDS, *markers])
     likely = kind or _likely_kind(cells, gaps)
     if likely is Kind.DATE:
-        dates = read_dates(cells)
+        dates = read_dates(cells, are_dates=kind is Kind.DATE)
         column = _with_gaps(Column(name, cells, dates), dates.unread, gaps)
         if kind or _strays_are_few(column, dates.day_first, dates.unread):
             return column
@@ -67,16 +67,23 @@ def read_column(name: str, cells: Any, kind: Kind | None, markers: Collection[st
 
 def _likely_kind(cells: Any, gaps: Any) -> Kind:
     """Which reading is worth trying on every cell. It is kept only if they bear it out."""
-    if pc.all(pc.match_substring_regex(cells[:20], BARE)).as_py():
-        return Kind.NUMBER
+    if _all_match(cells[:20], BARE):
+        are_dates = _all_match(cells[:20], COMPACT_DATE) and _all_match(
+            cells, rf"{COMPACT_DATE}|^\D*$"
+        )
+        return Kind.DATE if are_dates else Kind.NUMBER
     sample = _sample(cells)
-    if pc.sum(pc.is_in(_plain(sample), gaps)).as_py() > len(sample) / 2:
-        sample = _sample(cells.filter(pc.invert(pc.is_in(_plain(cells), gaps))))
+    if pc.sum(pc.is_in(plain(sample), gaps)).as_py() > len(sample) / 2:
+        sample = _sample(cells.filter(pc.invert(pc.is_in(plain(cells), gaps))))
     looks = Counter(map(look, sample.to_pylist()))
     numbers = looks[Look.NUMBER] + looks[Look.QUANTITY]
     if looks[Look.WORD] > 3 * (numbers + looks[Look.DATE]):
         return Kind.LABEL
     return Kind.DATE if looks[Look.DATE] > numbers else Kind.NUMBER
+
+
+def _all_match(cells: Any, pattern: str) -> bool:
+    return bool(pc.all(pc.match_substring_regex(cells, pattern)).as_py())
 
 
 def _sample(cells: Any) -> Any:
@@ -86,7 +93,7 @@ def _sample(cells: Any) -> Any:
     return pa.array([cells[row] for row in rows.tolist()], pa.string())
 
 
-def _plain(cells: Any) -> Any:
+def plain(cells: Any) -> Any:
     return pc.utf8_lower(pc.utf8_trim_whitespace(cells))
 
 
@@ -94,7 +101,7 @@ def _with_gaps(column: Column, unread: Any, gaps: Any) -> Column:
     """Sort the cells that were not read into words for "missing" and strays."""
     rows = np.flatnonzero(unread)
     if rows.size:
-        words = _plain(column.cells.filter(unread))
+        words = plain(column.cells.filter(unread))
         is_gap = pc.is_in(words, gaps)
         column.gap_words = set(pc.unique(words.filter(is_gap)).to_pylist()) - {""}
         column.strays = rows[where(pc.invert(is_gap))]

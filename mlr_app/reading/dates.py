@@ -1,6 +1,7 @@
 """Text to dates, in both orders of day and month. pandas does the parsing."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -13,10 +14,11 @@ from mlr_app.reading.spelling import DATE
 
 Moments = NDArray[np.datetime64]
 PLAIN_FORMATS = [
-    *("%Y %m %d", "%d %b %Y", "%b %d %Y", "%d %b %y", "%b %d %y"),
-    *("%Y %m", "%b %Y", "%m %Y", "%Y%m%d"),
+    *("%Y %m %d", "%d %b %Y", "%b %d %Y"),
+    *("%Y %m", "%YM%m", "%Y %b", "%b %Y", "%m %Y", "%Y%m%d"),
 ]
-DAY_FIRST, MONTH_FIRST = ["%d %m %Y", "%d %m %y"], ["%m %d %Y", "%m %d %y"]
+DAY_FIRST, MONTH_FIRST = ["%d %m %Y"], ["%m %d %Y"]
+SHORT_YEAR = r"^((?:\d\d?|[A-Za-z]{3}) (?:\w{1,3} )?)(\d\d)$"
 TIME_FORMATS = [
     clock + zone
     for zone in ("", "%z")
@@ -29,24 +31,32 @@ class Dates:
     day_first: Moments
     month_first: Moments
 
-    @property
+    @cached_property
     def unread(self) -> NDArray[np.bool_]:
         return np.asarray(np.isnat(self.day_first) & np.isnat(self.month_first))
 
-    @property
+    @cached_property
     def orders(self) -> set[bool]:
         """The values of "day first" that some cell proves, by having a day over 12."""
         no_day_first, no_month_first = np.isnat(self.day_first), np.isnat(self.month_first)
         proofs = {True: no_month_first & ~no_day_first, False: no_day_first & ~no_month_first}
         return {order for order, proof in proofs.items() if proof.any()}
 
-    @property
+    @cached_property
+    def monthly_orders(self) -> set[bool]:
+        """The values of "day first" that give over a year of months, each on its first day."""
+        readings = {True: self.day_first, False: self.month_first}
+        rows = self.doubtful
+        days = {order: np.unique(moments[rows]) for order, moments in readings.items()}
+        return {o for o, d in days.items() if len(d) > 11 and np.all(d == d.astype("M8[M]"))}
+
+    @cached_property
     def doubtful(self) -> NDArray[np.intp]:
         both = ~np.isnat(self.day_first) & ~np.isnat(self.month_first)
         return np.flatnonzero(both & (self.day_first != self.month_first))
 
 
-def read_dates(cells: Any) -> Dates:
+def read_dates(cells: Any, are_dates: bool) -> Dates:
     try:
         iso = pc.if_else(pc.equal(cells, ""), None, cells).cast(pa.timestamp("us")).to_numpy()
     except pa.ArrowInvalid:
@@ -59,6 +69,7 @@ def read_dates(cells: Any) -> Dates:
     days = days.str.replace(r"(\d)(?:st|nd|rd|th)", r"\1", regex=True)
     days = days.str.replace(r"([A-Za-z]{3})[A-Za-z]*", r" \1 ", regex=True)
     days = days.str.replace(r"[^0-9A-Za-z]+", " ", regex=True).str.strip()
+    days = _with_full_years(days, are_dates)
     times, time_of_row = _distinct(pc.struct_field(parts, "time"))
     times = times.str.replace("UTC|GMT", "Z", regex=True).str.replace(" ", "").replace("", "0:00")
     since_midnight = (_parse(times, TIME_FORMATS) - np.datetime64("1900-01-01"))[time_of_row]
@@ -66,6 +77,21 @@ def read_dates(cells: Any) -> Dates:
         _parse(days, DAY_FIRST + PLAIN_FORMATS)[day_of_row] + since_midnight,
         _parse(days, MONTH_FIRST + PLAIN_FORMATS)[day_of_row] + since_midnight,
     )
+
+
+def _with_full_years(days: "pd.Series[str]", are_dates: bool) -> "pd.Series[str]":
+    parts = days.str.extract(SHORT_YEAR).dropna()
+    starts, years = parts[0], parts[1].astype(int)
+    # The 20 of Jan-20 may be a day, unless the month changes more often than it does.
+    may_be_days = starts.str.fullmatch("[A-Za-z]+ ").all() and years.between(1, 31).all()
+    is_monthly = (starts != starts.shift()).sum() > (years != years.shift()).sum()
+    if parts.empty or (may_be_days and not is_monthly and not are_dates):
+        return days
+    # The century turns in the widest gap from 30 to 69, so that a run of years stays in one piece.
+    edges = np.unique(np.r_[29, years[years.between(30, 69)], 70])
+    latest = edges[np.argmax(np.diff(edges))]
+    years += np.where(years <= latest, 2000, 1900)
+    return (starts + years.astype("str")).reindex(days.index).fillna(days)
 
 
 def _distinct(texts: Any) -> tuple["pd.Series[str]", NDArray[np.int32]]:

@@ -38,6 +38,10 @@ class Grid:
         cells = [column[row].as_py() for column in self.cells.columns]
         return Record(int(self.lines[row]), int(self.last_lines[row]), cells)
 
+    def after_gaps(self) -> Positions:
+        """The rows that have a skipped line just above them."""
+        return np.flatnonzero(self.lines[1:] > self.last_lines[:-1] + 1) + 1
+
     def skipping(self, rows: ArrayLike, reason: str) -> "Grid":
         """Remove the rows, given in order, and list them for the receipt."""
         gone = np.asarray(rows, np.intp)

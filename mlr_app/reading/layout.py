@@ -10,7 +10,7 @@ from mlr_app.reading.names import fold
 from mlr_app.reading.receipt import Note, count
 from mlr_app.reading.rows import ROWS_JUDGED, Rows
 from mlr_app.reading.separators import Record, is_comment
-from mlr_app.reading.spelling import Look
+from mlr_app.reading.spelling import VALUES, Look
 
 
 @dataclass(frozen=True)
@@ -43,7 +43,8 @@ def find_layout(
     rows = Rows(below) if len(records) < ROWS_JUDGED else rows
     for record in below[:3]:
         is_rule = all(re.fullmatch(r"[-=:+ ]{3,}|", cell) for cell in record.cells)
-        is_units = not expected and rows.is_wordy(record) and not rows.tally(record)[0]
+        has_words = rows.is_wordy(record) or {cell.strip() for cell in record.cells} <= {"", "-"}
+        is_units = not expected and has_words and not rows.tally(record)[0]
         if not (is_rule or is_units) or Look.NUMBER in record.looks:
             break
         first_line = record.last_line + 1
@@ -74,28 +75,48 @@ def _named_header(records: list[Record], expected: Collection[str]) -> Record | 
     return best if best and held(best) else None
 
 
+def _is_prose(record: Record) -> bool:
+    return is_comment(record.cells[0]) or record.cells[-1].startswith(" ")
+
+
+def _end_of_details(records: list[Record], rows: Rows) -> int:
+    """Pass over titles and details, even if some would pass for a header or for data."""
+    start = 0
+    wide: list[Record] = []
+    for index, (before, record) in enumerate(pairwise(records[:ROWS_JUDGED]), start=1):
+        wide += [] if rows.is_caption(before) else [before]
+        is_apart = record.line > before.last_line + 1
+        if not wide:
+            starts = is_apart and (rows.is_wordy(record) or rows.is_numbered_header(record))
+        else:  # a line or two with values, such as a station's position, above a longer table
+            starts = (
+                (is_apart or _is_prose(before) > _is_prose(record))
+                and len(wide) <= 2 < sum(map(rows.is_data, records[index : index + 10]))
+                and not set(wide[-1].looks).isdisjoint(VALUES)
+                and rows.tally(record) == (0, len(rows.values))
+                and record.cells != wide[0].cells
+            )
+        start = index if starts else start
+    return start
+
+
 def _guess_header(records: list[Record], rows: Rows, scoring: bool) -> Record | None:
     if not rows.values:
         return None if scoring else max(records, key=lambda record: len(record.filled))
-    # A blank line ends the captions, even if some of them would pass for a header or for data.
-    start = 0
-    for index, (before, record) in enumerate(pairwise(records[:ROWS_JUDGED]), start=1):
-        if not rows.is_caption(before):
-            break
-        is_header = rows.is_wordy(record) or rows.is_numbered_header(record)
-        if record.line > before.last_line + 1 and is_header:
-            start = index
     candidates: list[Record] = []
 
     def merit(record: Record) -> tuple[int, bool, bool]:
         # The first column often has no name; group headings and units repeat or leave gaps.
         names = {record.cells[p].strip() for p in record.filled if p < rows.width}
         named_first = record.filled[0] <= rows.first_column and len(record.cells) >= rows.width
-        is_prose = is_comment(record.cells[0]) or record.cells[-1].startswith(" ")
         numbers = rows.tally(record)[0] if record is not candidates[0] else 0
-        return len(names) - named_first - numbers, record.filled[-1] < rows.width, not is_prose
+        return (
+            len(names) - named_first - numbers,
+            record.filled[-1] < rows.width,
+            not _is_prose(record),
+        )
 
-    for record in records[start:]:
+    for record in records[_end_of_details(records, rows) :]:
         if rows.is_data(record) or rows.is_numbered_header(record):
             # Words above a row of years are a title or group headings, unless they name it all.
             needed = sum(position > rows.first_column for position in record.filled)

@@ -1,6 +1,7 @@
 """Settle each column with the evidence of the whole file, and ask about what stays in doubt."""
 
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -8,15 +9,16 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from mlr_app.reading.codes import find_codes
-from mlr_app.reading.columns import Column
+from mlr_app.reading.codes import Code, find_codes, spans
+from mlr_app.reading.columns import Column, plain
 from mlr_app.reading.dates import Dates
 from mlr_app.reading.grid import Positions
 from mlr_app.reading.labels import Groups, read_labels
+from mlr_app.reading.names import markers_by_column
 from mlr_app.reading.numbers import Numbers, read_numbers
 from mlr_app.reading.options import ReadOptions
 from mlr_app.reading.receipt import Answer, Note, Question, count, name_lines, quote, quote_some
-from mlr_app.reading.spelling import SPREADSHEET_ERRORS
+from mlr_app.reading.spelling import POINT_CURRENCIES, SPREADSHEET_ERRORS
 
 
 @dataclass
@@ -32,26 +34,30 @@ class Meaning:
     similar_labels: dict[str, Groups] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
-        readings = [column.reading for column in self.columns]
-        marks = {mark for r in readings if isinstance(r, Numbers) for mark in r.marks}
+        numbers = [c.reading for c in self.columns if isinstance(c.reading, Numbers)]
+        dates = [c.reading for c in self.columns if isinstance(c.reading, Dates)]
+        # Where no cell is proof, a sum such as $1,200 or a run of months will do.
+        marks = {mark for n in numbers for mark in n.marks} or {
+            "." for n in numbers if n.unit in POINT_CURRENCIES and set(n.doubtful) == {","}
+        }
+        self.orders = {o for d in dates for o in d.orders} or {
+            o for d in dates for o in d.monthly_orders
+        }
         self.marks = marks | {"."} if self.separator == "," else marks
-        self.orders = orders = {o for r in readings if isinstance(r, Dates) for o in r.orders}
-        has_point = any(isinstance(r, Numbers) and "." in r.doubtful for r in readings)
-        has_comma = any(isinstance(r, Numbers) and "," in r.doubtful for r in readings)
-        comma_likely = marks == {","} or (
-            not marks and self.separator == ";" and has_comma and not has_point
-        )
-        self.decimal = self.options.decimal or ("," if comma_likely else ".")
-        self.day_first = orders != {False}
+        likely = marks or {mark for n in numbers if self.separator == ";" for mark in n.doubtful}
+        self.decimal = self.options.decimal or ("," if likely == {","} else ".")
+        self.day_first = self.orders != {False}
         if self.options.day_first is not None:
             self.day_first = self.options.day_first
-        self.missing = self._as_numbers(self.options.missing)
+        names = [column.name for column in self.columns]
+        self.missing = markers_by_column(names, self.options.missing)
+        self.real = markers_by_column(names, self.options.not_missing)
 
     def values(self, merged: set[str], labels_keep_words: bool) -> dict[str, Any]:
-        gaps = {marker.strip().lower() for marker in self.options.missing} | SPREADSHEET_ERRORS
+        gaps = set(SPREADSHEET_ERRORS)
         if not labels_keep_words:
             numeric = [column for column in self.columns if isinstance(column.reading, Numbers)]
-            gaps = gaps.union(*(column.gap_words for column in numeric))
+            gaps.update(*(c.gap_words.difference(self.missing[c.name]) for c in numeric))
         values: dict[str, Any] = {}
         for column in self.columns:
             if isinstance(column.reading, Numbers):
@@ -88,13 +94,8 @@ class Meaning:
             )
         )
 
-    def _as_numbers(self, markers: tuple[str, ...]) -> list[float]:
-        found = []
-        for marker in markers:
-            numbers = read_numbers(pa.chunked_array([[marker]]))
-            numbers.settle(self.decimal)
-            found.append(float(numbers.values[0]))
-        return found
+    def _as_numbers(self, markers: list[str]) -> list[float]:
+        return [_as_number(marker, self.decimal) for marker in markers]
 
     def _numbers(self, column: Column, numbers: Numbers) -> Any:
         marks = numbers.marks
@@ -108,7 +109,8 @@ class Meaning:
             self._note(column, "mixes decimal points and decimal commas. Both are read.")
         if numbers.unit:
             self._note(column, f"is read as numbers without the {quote(numbers.unit)}.")
-        if self.missing and (marked := np.isin(numbers.values, self.missing)).any():
+        missing = self._as_numbers(self.missing[column.name])
+        if missing and (marked := np.isin(numbers.values, missing)).any():
             numbers.values[marked] = np.nan
             self._note(column, f"has {count(marked.sum(), 'cell')} with a missing-value marker.")
         return numbers.values
@@ -145,14 +147,13 @@ class Meaning:
         values = dates.day_first if day_first else dates.month_first
         misordered = np.flatnonzero(np.isnat(values) & ~dates.unread)
         self._note_unread(column, misordered, "has the day and month the other way round")
-        if self.options.missing:
-            markers = pa.array([marker.strip() for marker in self.options.missing])
-            marked = pc.is_in(pc.utf8_trim_whitespace(column.cells), markers).to_numpy()
+        if markers := self.missing[column.name]:
+            marked = pc.is_in(plain(column.cells), pa.array(markers)).to_numpy()
             values = np.where(marked, np.datetime64("NaT"), values)
         return values
 
     def _labels(self, column: Column, gaps: set[str], merge: bool) -> pd.Categorical:
-        values, similar = read_labels(column.cells, gaps, merge)
+        values, similar = read_labels(column.cells, [*gaps, *self.missing[column.name]], merge)
         if similar:
             self.similar_labels[column.name] = similar
             spellings = quote_some(similar[0], 3)
@@ -164,33 +165,51 @@ class Meaning:
         return values
 
     def _ask_about_codes(self) -> None:
-        real = self._as_numbers(self.options.not_missing)
+        numeric = {c.name: c.reading.values for c in self.columns if isinstance(c.reading, Numbers)}
         found = [
             (column, code)
             for column in self.columns
-            if isinstance(column.reading, Numbers)
-            for code in find_codes(column.reading.values)
-            if code.value not in real
+            if column.name in numeric
+            for code in find_codes(numeric[column.name])
+            if code.value not in self._as_numbers(self.real[column.name])
         ]
         # A code that one column gives away is suspect in others too, on less evidence.
         known = {code.value for _, code in found if code.is_far and len(code.rows) > 1}
-        for column, code in found:
-            marker = f"{code.value:.12g}"
-            if code.value in known and (code.is_far or code.value < -9):
-                missing = replace(self.options, missing=(*self.options.missing, marker))
-                kept = replace(self.options, not_missing=(*self.options.not_missing, marker))
-                self._ask(
-                    column,
-                    code.rows[0],
-                    f"could be a real value or a code for a missing one: {marker} lies far from "
-                    f"the column's other values, in {count(len(code.rows), 'row')}",
-                    {f"{marker} means missing": missing, f"{marker} is a real value": kept},
-                )
-            elif code.is_far:
-                place = name_lines(self.lines[code.rows])
-                self._note(
-                    column, f"has {marker} on {place}. If it means missing, set it as a marker."
-                )
+        known.update(*map(self._as_numbers, self.missing.values()))
+        for value in sorted({code.value for _, code in found}):
+            marker = f"{value:.12g}"
+            suspects = [(column, code) for column, code in found if code.value == value]
+            evident = [column.name for column, code in suspects if code.is_far or value < -9]
+            is_ordinary = any(spans(numeric[name], value) for name in numeric.keys() - evident)
+            for column, code in suspects:
+                if value in known:
+                    # The answer must not blank an age of 99 because a rating has the code 99.
+                    scope = evident if column.name in evident else [column.name]
+                    markers = [f"{name}={marker}" for name in scope] if is_ordinary else [marker]
+                    self._ask_about_code(column, code, marker, markers)
+                elif code.is_far:
+                    place = name_lines(self.lines[code.rows])
+                    self._note(
+                        column, f"has {marker} on {place}. If it means missing, set it as a marker."
+                    )
+
+    def _ask_about_code(self, column: Column, code: Code, text: str, markers: list[str]) -> None:
+        missing = replace(self.options, missing=(*self.options.missing, *markers))
+        kept = replace(self.options, not_missing=(*self.options.not_missing, *markers))
+        self._ask(
+            column,
+            code.rows[0],
+            f"could be a real value or a code for a missing one: {text} lies far from "
+            f"the column's other values, in {count(len(code.rows), 'row')}",
+            {f"{text} means missing": missing, f"{text} is a real value": kept},
+        )
+
+
+@lru_cache
+def _as_number(marker: str, decimal: str) -> float:
+    numbers = read_numbers(pa.chunked_array([[marker]]))
+    numbers.settle(decimal)
+    return float(numbers.values[0])
 
 
 def _spell(moment: np.datetime64) -> str:

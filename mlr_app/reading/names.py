@@ -45,6 +45,17 @@ def matches(names: Sequence[str], wanted: str) -> list[str]:
     return [name for name in names if fold(name) == folded]
 
 
+def markers_by_column(names: Sequence[str], markers: Sequence[str]) -> dict[str, list[str]]:
+    """A marker such as "age=99" is for that column alone. Any other is for every column."""
+    found: dict[str, list[str]] = {name: [] for name in names}
+    for marker in markers:
+        column, _, value = marker.rpartition("=")
+        named = matches(names, column)
+        for name in named or names:
+            found[name].append((value if named else marker).strip().lower())
+    return found
+
+
 def find(names: Sequence[str], wanted: str) -> str:
     found = matches(names, wanted)
     if len(found) == 1:

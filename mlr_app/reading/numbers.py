@@ -9,15 +9,11 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from mlr_app.reading.grid import Positions, where
-from mlr_app.reading.spelling import INVISIBLE, NUMBER, STYLES
+from mlr_app.reading.spelling import INVISIBLE, NUMBER, STYLES, ZERO_MONEY
 
 SAMPLE = 200
 BARE = r"^[-+]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?$"
 EITHER_MARK = r"^[-+]?[1-9][0-9]{0,2}[.,][0-9]{3}$"  # 1.200 is 1.2, or twelve hundred
-
-
-def _nowhere() -> Positions:
-    return np.empty(0, np.intp)
 
 
 @dataclass
@@ -133,7 +129,9 @@ def _undress(cells: Any) -> tuple[Any, Any]:
         # Normalising would turn 10² into 102.
         powers = pc.replace_substring_regex(cells, "([0-9])[¹²³⁰-⁹]", r"\1^")
         cells = pc.utf8_normalize(pc.replace_substring_regex(powers, INVISIBLE, ""), "NFKC")
-    parts = pc.extract_regex(pc.utf8_trim_whitespace(cells), NUMBER)
+    # Spreadsheets write zero as "$ -" in their format for accounts.
+    cells = pc.utf8_trim_whitespace(cells)
+    parts = pc.extract_regex(pc.replace_substring_regex(cells, ZERO_MONEY, "0"), NUMBER)
 
     def part(*names: str) -> Any:
         return pc.binary_join_element_wise(*(pc.struct_field(parts, n) for n in names), "")
@@ -167,13 +165,11 @@ def _singular(unit: str) -> str:
 def are_codes(cells: Any, values: NDArray[np.float64]) -> bool:
     """Whether the digits are padded with zeros, as postcodes and product numbers are."""
     sample = [cell for cell in map(str.strip, cells[:SAMPLE].to_pylist()) if cell[:1].isdigit()]
-    if not sample or not all(cell.isdigit() for cell in sample):
+    # Shorter ones are months, hours and bearings.
+    if not sample or not all(cell.isdigit() and len(cell) > 3 for cell in sample):
         return False
-    if sum(cell[0] == "0" and len(cell) > 1 for cell in sample) > len(sample) / 2:
-        return True
-    if len({len(cell) for cell in sample}) > 1 or len(sample[0]) == 1:
-        return False
+    if len({len(cell) for cell in sample}) > 1:
+        return sum(cell[0] == "0" for cell in sample) > len(sample) / 2
     written = pc.utf8_trim_whitespace(cells.filter(~np.isnan(values)))
-    same_length = pc.count_distinct(pc.utf8_length(written)).as_py() == 1
-    padded = pc.any(pc.starts_with(written, "0")).as_py()
-    return bool(same_length and padded and pc.all(pc.utf8_is_digit(written)).as_py())
+    is_code = pc.match_substring_regex(written, f"^[0-9]{{{len(sample[0])}}}$")
+    return bool(pc.any(pc.starts_with(written, "0")).as_py() and pc.all(is_code).as_py())

@@ -23,7 +23,7 @@ class ReadOptions:
     header_line: int | None = None  # counted from 1; 0 means no header
     sheet: str | None = None
     day_first: bool | None = None
-    missing: tuple[str, ...] = ()
+    missing: tuple[str, ...] = ()  # "99" in every column, or "age=99" in one
     not_missing: tuple[str, ...] = ()  # suspected codes that are real values
     kinds: tuple[tuple[str, Kind], ...] = ()
     merge_labels: tuple[str, ...] = ()

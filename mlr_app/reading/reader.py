@@ -18,9 +18,7 @@ from mlr_app.reading.locate import locate
 from mlr_app.reading.meaning import Meaning
 from mlr_app.reading.options import Kind, ReadOptions
 from mlr_app.reading.receipt import Note, Receipt, Skipped, count, name_lines, name_some, quote
-from mlr_app.reading.separators import (
-    SEPARATORS,
-)
+from mlr_app.reading.separators import SEPARATORS
 from mlr_app.reading.table import Table
 from mlr_app.reading.totals import find_totals
 
@@ -104,10 +102,10 @@ def _read(data: bytes, expected: dict[str, Kind], options: ReadOptions) -> Table
 def _read_columns(
     grid: Grid, column_names: list[str], kinds: dict[str, Kind], options: ReadOptions
 ) -> list[Column]:
-    markers = [marker.strip().lower() for marker in options.missing]
+    markers = names.markers_by_column(column_names, options.missing)
 
     def read(name: str, cells: pa.ChunkedArray) -> Column:
-        return read_column(name, cells, kinds.get(name), markers)
+        return read_column(name, cells, kinds.get(name), markers[name])
 
     with ThreadPoolExecutor(min(pa.cpu_count(), 8)) as pool:
         return list(pool.map(read, column_names, grid.cells.columns))
@@ -118,7 +116,8 @@ def _cells(
 ) -> pd.DataFrame:
     located = locate(data, expected, options)
     cells: pd.DataFrame = located.grid.cells.rename_columns(located.names).to_pandas()
-    return cells.set_axis(located.grid.lines).loc[lines]
+    cells = cells.set_axis(located.grid.lines)
+    return cells if len(cells) == len(lines) else cells.loc[lines]
 
 
 def _note_skipped(skipped: tuple[Skipped, ...]) -> list[Note]:

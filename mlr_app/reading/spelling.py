@@ -15,9 +15,11 @@ MISSING_WORDS = SPREADSHEET_ERRORS | {
 
 INVISIBLE = "[\u200b\u200e\u200f\u202a-\u202e\ufeff]"  # left by copying from web pages
 CURRENCY = r"(?:[A-Z]{0,2}[$¢£¥฿₠-₿]|USD|EUR|GBP|CHF|JPY|CNY|INR|CAD|AUD|R[sp]\.?|RM|kr\.?)"
+POINT_CURRENCIES = {"$", "£", "¥", "₹", "₩"}  # in these, a comma before three digits is thousands
+ZERO_MONEY = rf"^(?:{CURRENCY} *-|- *{CURRENCY})$"
 _UNIT_LETTER = r"[^\x00-\x23&-.0-@\[-`{-\x7f]"  # letters of any script, and $ % /
 NUMBER = (
-    rf"^(?P<open>\()?(?P<sign>[-+−–])? ?(?P<prefix>{CURRENCY})? ?(?P<inner>[-(−])?"
+    rf"^(?P<open>\()?(?P<sign>[-+−–])? ?(?P<prefix>{CURRENCY})? *(?P<inner>[-(−])?"
     r"(?P<digits>(?:[0-9]+(?:[.,][0-9]+|[ '’][0-9]{3})*\.?|[.,][0-9]+)(?:[eE][-+]?[0-9]+)?)"
     rf"(?P<minus>-)? ?(?P<suffix>(?:{_UNIT_LETTER}{{1,12}}[23.]?){{1,2}}|sq\.? ?(?:ft|m))?"
     r"(?P<close>\))?$"
@@ -37,13 +39,15 @@ _MONTH = r"(?i:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-zA-Z]{0,6}\.?"
 _DAY = r"[0-9]{1,2}(?:st|nd|rd|th|\.)?"
 DATE = (
     r"^(?:(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun)[a-z]*,? )?(?P<date>"
-    r"[0-9]{4}[-/.年] ?[0-9]{1,2}[-/.月] ?[0-9]{1,2}日?"
+    r"[0-9]{4}[-/.年] ?[0-9]{1,2}[-/.月] ?[0-9]{1,2}[日.]?"
     r"|[0-9]{1,2}[-/.] ?[0-9]{1,2}[-/.] ?(?:[0-9]{4}|[0-9]{2})"
     rf"|(?:{_DAY}[-/ ]?{_MONTH}|{_MONTH}[-/ ]{_DAY}),?[-/ ]?(?:[0-9]{{4}}|[0-9]{{2}})"
-    rf"|[0-9]{{8}}|[0-9]{{4}}[-/][0-9]{{2}}|(?:{_MONTH}|[0-9]{{2}})[-/ ][0-9]{{4}})"
+    rf"|[0-9]{{8}}|[0-9]{{4}}(?:[-/M][0-9]{{2}}|[- ]{_MONTH}|年[0-9]{{1,2}}月)"
+    rf"|(?:{_MONTH}|[0-9]{{2}})[-/ ][0-9]{{4}}|{_MONTH}-[0-9]{{2}})"
     r"(?:(?:T|,? +)(?P<time>[0-9]{1,2}:[0-9]{2}(?::[0-9]{2}(?:\.[0-9]+)?)?"
     r" ?(?:[AaPp][Mm])? ?(?:Z|UTC|GMT|[-+][0-9]{2}:?[0-9]{2})?))?$"
 )
+COMPACT_DATE = r"^ *(?:19|20)[0-9]{2}(?:0[1-9]|1[0-2])(?:0[1-9]|[12][0-9]|3[01]) *$"
 _NUMBER, _DATE = re.compile(NUMBER), re.compile(DATE)
 _DIGITS = re.compile("|".join(STYLES.values()))
 

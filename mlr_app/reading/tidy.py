@@ -1,6 +1,8 @@
 """Which lines below the header are rows of data."""
 
+from collections.abc import Callable, Mapping
 from dataclasses import replace
+from functools import partial
 from statistics import median_high
 from typing import Any
 
@@ -23,15 +25,15 @@ GAPS_EXAMINED = 20
 def tidy(grid: Grid, layout: Layout, scoring: bool) -> Grid:
     """Set aside the lines that are not data. When scoring, rows with bad cells keep their place."""
     grid = _fit_rows(grid, layout)
-    blank = _blank_rows(grid)
+    blank = _rows_where(grid, dict.fromkeys(range(grid.cells.num_columns), _is_blank))
     if scoring and len(layout.names) == 1:
         # In a single column, a blank line between two values is a row with a missing value.
         blank = blank[blank - np.arange(len(blank)) == len(grid) - len(blank)]
     grid = grid.skipping(blank, BLANK)
     if not scoring:
         grid = grid.skipping(_second_table(grid, layout), "another table, below the first")
-    if any(map(str.strip, layout.names)):
-        grid = grid.skipping(_rows_equal_to(grid, layout.names), "the header again")
+    if names := {p: partial(pc.equal, name) for p, name in enumerate(layout.names) if name.strip()}:
+        grid = grid.skipping(_rows_where(grid, names), "the header again")
     if scoring:
         grid = grid.with_records(list(grid.misshapen))
     else:
@@ -90,13 +92,9 @@ def _skip(record: Record, layout: Layout) -> Skipped:
     return Skipped(record.line, record.last_line, reason, shorten(" ".join(record.cells)))
 
 
-def _follows_gap(grid: Grid) -> Positions:
-    return np.flatnonzero(grid.lines[1:] > grid.last_lines[:-1] + 1) + 1
-
-
 def _second_table(grid: Grid, layout: Layout) -> range:
     """The rows from a new header on: one that comes after a blank line, and perhaps a title."""
-    for start in _follows_gap(grid)[:GAPS_EXAMINED]:
+    for start in grid.after_gaps()[:GAPS_EXAMINED]:
         for row in range(start, min(start + 2, len(grid) - 2)):
             record = grid.record(row)
             words = {p: record.cells[p] for p in layout.rows.values if record.looks[p] is Look.WORD}
@@ -110,7 +108,7 @@ def _second_table(grid: Grid, layout: Layout) -> range:
 
 def _footnotes(grid: Grid, layout: Layout) -> range:
     first = max(len(grid) - FOOTNOTE_ROWS, 1)
-    last_gap = _follows_gap(grid).max(initial=0)
+    last_gap = grid.after_gaps().max(initial=0)
     end = len(grid)
     while end > first and layout.rows.is_footnote(grid.record(end - 1), first <= last_gap < end):
         end -= 1
@@ -129,19 +127,11 @@ def is_empty(column: Any) -> bool:
     return not filled_rows(column[:20]).size and not filled_rows(column).size
 
 
-def _blank_rows(grid: Grid) -> Positions:
-    first, *others = grid.cells.columns
-    rows = where(_is_blank(first))
-    for column in others:
+def _rows_where(grid: Grid, tests: Mapping[int, Callable[[Any], Any]]) -> Positions:
+    """The rows that pass each column's test. Only the first test sees every row."""
+    (first, test), *others = tests.items()
+    rows = where(test(grid.cells[first]))
+    for position, test in others:
         if rows.size:
-            rows = rows[where(_is_blank(column.take(rows)))]
-    return rows
-
-
-def _rows_equal_to(grid: Grid, cells: list[str]) -> Positions:
-    (position, name), *others = ((p, cell) for p, cell in enumerate(cells) if cell.strip())
-    rows = where(pc.equal(grid.cells[position], name))
-    for position, name in others:
-        if rows.size:
-            rows = rows[where(pc.equal(grid.cells[position].take(rows), name))]
+            rows = rows[where(test(grid.cells[position].take(rows)))]
     return rows

@@ -56,7 +56,9 @@ def find_totals(grid: Grid, columns: list[Column]) -> tuple[list[int], list[int]
         for rows in by_label.values():
             if all(_closes_group(numbers, row, edges, plain) for row in rows):
                 found.update(rows)
-        if plain[-1] and _is_unlabelled_total(numbers, plain):
+        if plain[-1] and (
+            _is_unlabelled_total(numbers, plain) or _is_unlabelled_mean(numbers, plain, grid)
+        ):
             found.add(len(grid) - 1)
     return sorted(found), [row for row in ending if row in labelled and row not in found]
 
@@ -134,3 +136,11 @@ def _is_unlabelled_total(numbers: list[Any], plain: Any) -> bool:
     pairs = _pairs(large, -1, np.r_[plain[:-1], False])
     sums = [np.count_nonzero(rest) > 3 and _equal(cell, rest.sum()) for cell, rest in pairs]
     return bool(sum(sums) >= needed)
+
+
+def _is_unlabelled_mean(numbers: list[Any], plain: Any, grid: Grid) -> bool:
+    """A real row can be average too, so this one must also stand alone below a blank line."""
+    if grid.after_gaps().tolist() != [len(grid) - 1]:
+        return False
+    pairs = _pairs(numbers, -1, np.r_[plain[:-1], False])
+    return len(pairs) > 1 and all(_equal(cell, rest.mean()) for cell, rest in pairs)

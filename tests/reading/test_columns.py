@@ -52,6 +52,11 @@ def said(table):
         (["1", "inf", "1e999", "2", "nan", "3"], [1, NAN, NAN, 2, NAN, 3]),
         (["1", "10²", "3"], [1, NAN, 3]),
         (["5", "07", "130"], [5, 7, 130]),
+        (["01", "02", "12"], [1, 2, 12]),
+        (["045", "090", "270"], [45, 90, 270]),
+        (["$250,000", "$99,500"], [250_000, 99_500]),
+        ([" $   12.50 ", " $ -   ", " $ (3.00)"], [12.5, 0, -3]),
+        (["20240315", "20241315"], [20240315, 20241315]),
     ],
 )
 def test_spellings_of_numbers(cells, values):
@@ -95,6 +100,7 @@ def test_types_come_from_all_rows():
         ["10-20", "20-30"],
         ["10:30", "11:45"],
         ["A1", "B2"],
+        ["Jan-01", "Jan-02", "Jan-03"],
     ],
 )
 def test_labels_that_resemble_numbers(cells):
@@ -143,11 +149,11 @@ def test_column_of_ids():
             for cell in [
                 *("2024-03-15", "2024/3/15", "15/03/2024", "3/15/2024", "15.03.24", "15-Mar-24"),
                 *("15 March 2024", "March 15th, 2024", "Fri, 15 Mar 2024", "2024年3月15日"),
-                "15MAR2024",
+                *("15MAR2024", "2024. 3. 15."),
             ]
         ),
         ("2024-03", "2024-03-01"),
-        ("Mar 2024", "2024-03-01"),
+        *((cell, "2024-03-01") for cell in ["Mar 2024", "2024 Mar", "2024M03", "2024年3月"]),
         ("2024-03-15T18:00:00.250", "2024-03-15 18:00:00.25"),
         ("3/15/2024 6:00 PM", "2024-03-15 18:00"),
         ("2024-03-15T18:00:00Z", "2024-03-15 18:00"),
@@ -159,6 +165,31 @@ def test_spellings_of_dates(cell, moment):
     days = (pd.Timestamp(moment) - pd.Timestamp(0)) / pd.Timedelta(days=1)
     assert table.kinds["x"] is Kind.DATE
     assert_array_equal(table.numbers("x"), [days, NAN, days])
+
+
+@pytest.mark.parametrize(
+    ("spelling", "first", "step"),
+    [
+        ("%b-%y", "2019-11-01", "MS"),
+        ("%m/%d/%Y", "2019-11-01", "MS"),
+        ("%d/%m/%Y", "2019-11-01", "MS"),
+        ("%Y%m%d", "2019-11-01", "9D"),
+        ("%m/%d/%y", "1945-01-20", "1000D"),
+        ("%d-%b-%y", "2020-01-20", "500D"),
+    ],
+)
+def test_series_of_dates(spelling, first, step):
+    dates = pd.date_range(first, periods=26, freq=step)
+    data = file(dates.strftime(spelling))
+    table = read_table(data)
+    assert (table.frame["x"].tolist(), table.receipt.questions) == (dates.tolist(), ())
+    assert read_table(data, table.receipt.options).frame.equals(table.frame)
+
+
+def test_lone_month_is_read_when_a_date_is_expected():
+    assert read(["Feb-20"], kinds=(("x", Kind.DATE),)).frame["x"].tolist() == [
+        pd.Timestamp("2020-02")
+    ]
 
 
 def test_impossible_date_is_missing():
@@ -187,6 +218,7 @@ def test_doubtful_decimal_mark():
         ("1.200", "1", ",", 1.2),
         ("1,200", "1", ",", 1200),
         ("1.200", "2,5", ";", 1200),
+        ("$1,200", "2,5", ";", 1.2),
         ("1.200", "0.125", ";", 1.2),
     ],
 )
@@ -220,6 +252,37 @@ def test_suspected_missing_code(code):
 )
 def test_ordinary_values_raise_no_question(cells):
     assert not read(cells).receipt.questions
+
+
+def test_codes_side_by_side_are_asked_about_in_turn():
+    data = file([1, 5, 3, 98, 99, 2, 98, 99])
+    options = ReadOptions()
+    for code in ("99", "98"):
+        (question,) = read_table(data, options).receipt.questions
+        options = question.answers[0].options
+        assert options.missing[-1] == code
+    assert np.nanmax(read_table(data, options).numbers("x")) == 5
+
+
+def test_code_above_a_wide_range():
+    assert_array_equal(answered(file([9999, 500, 3000, 9999, 1250]), ["9999"]), [NAN, 9999])
+
+
+def test_answer_spares_columns_where_the_code_is_ordinary():
+    data = b"rating,pulse,age\n1,99,18\n99,80,45\n3,120,99\n99,99,30\n5,72,41\n"
+    rating, age = read_table(data).receipt.questions
+    options = rating.answers[0].options
+    table = read_table(data, options)
+    assert options.missing == ("rating=99",)
+    assert table.frame.count().tolist() == [3, 5, 5]
+    assert [question.text for question in table.receipt.questions] == [age.text]
+    assert read_table(data, table.receipt.questions[0].answers[1].options).receipt.questions == ()
+
+
+def test_marker_for_one_column():
+    data = b"a,b,c,d\n0,0,x,x\n1,2,y,y\n"
+    table = read_table(data, ReadOptions(missing=("A=0", "d=x")))
+    assert table.frame.count().tolist() == [1, 2, 2, 1]
 
 
 def test_missing_markers():

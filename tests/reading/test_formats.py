@@ -54,17 +54,17 @@ def test_workbook_cells_and_rows():
         [],
         [None, "Report"],
         [None, "when", "code", "net\nprice", "paid"],
-        [None, day, "01", 1.234, True],
+        [None, day, "0101", 1.234, True],
         [],
-        [None, day.date(), "02", "#DIV/0!", False],
-        [None, day, "03", 0.1 + 0.7, True],
+        [None, day.date(), "0102", "#DIV/0!", False],
+        [None, day, "0103", 0.1 + 0.7, True],
     ]
     table = read_table(workbook(Data=rows))
     assert list(table.kinds.values()) == [Kind.DATE, Kind.LABEL, Kind.NUMBER, Kind.LABEL]
     assert table.frame.index.tolist() == [4, 6, 7]
     assert table.numbers("when").tolist() == [2.5, 2, 2.5]
     assert table.frame["net price"].dropna().tolist() == [1.234, 0.1 + 0.7]
-    assert table.cells().loc[6].tolist() == ["1970-01-03", "02", "#DIV/0!", "False"]
+    assert table.cells().loc[6].tolist() == ["1970-01-03", "0102", "#DIV/0!", "False"]
     assert not table.receipt.questions
 
 
@@ -167,3 +167,14 @@ def test_refusal_names_the_cause(data, cause):
 def test_bad_options(options, cause):
     with pytest.raises(InputError, match=cause):
         read_table("é,y\n1,2\n3,5\n".encode(), ReadOptions(**options))
+
+
+@pytest.mark.parametrize("name", ["Price (£)", "Area (m²)", "µg/m³", "Price (¥)", "Cost €", "°C"])
+def test_western_signs_in_a_name(name):
+    assert list(read_table(f"x,{name}\n1,2\n3,5\n".encode("cp1252")).kinds) == ["x", name]
+
+
+@pytest.mark.parametrize("dress", ["£{}", "{} m²", "{}\xa0€"])
+def test_western_signs_in_every_cell(dress):
+    text = "x,y\n" + "".join(f"1,{dress.format(y)}\n" for y in (35.5, 12, 7))
+    assert read_table(text.encode("cp1252")).numbers("y").tolist() == [35.5, 12, 7]

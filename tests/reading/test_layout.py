@@ -71,12 +71,18 @@ SAVED_AS = {
     "padded title": "Sales in 2024,,,\n" + CLEAN,
     "title as wide as the table": "Sales, costs, staff, and more\n" + CLEAN,
     "details": "Exported,2024-05-01,,\nRows,6,,\nAuthor,Ann,,\n" + CLEAN,
+    "title that ends in a year": "Sales, costs, staff, 2024\n" + CLEAN,
+    "details as wide as the table": "Shop,North,2024,5\n\n" + CLEAN,
+    "small table of details": "lat,lon,height,zone\n52.1,13.4,38,0\n\n" + CLEAN,
+    "wider table of details": "lat,lon,height,offset,zone\n52.1,13.4,38,0,GMT\n\n" + CLEAN,
     "many details": "".join(f"Setting {i},{i}\n" for i in range(12)) + "\n" + CLEAN,
     "stray quote in the title": 'Sales of 5" nails\n' + CLEAN,
     "comments": "# a, b, c, d\n" + CLEAN.replace("west", "# checked\nwest"),
     "commented header": "# " + CLEAN.replace(",", " "),
     "group headings": "Place,Inputs,,Output\n" + CLEAN,
     "units": HEADER + ",kg,m2,%\n" + BODY,
+    "dashes for units": HEADER + "-,-,-,-\n" + BODY,
+    "units after a blank line": HEADER + "\nname,kg,m2,%\n" + BODY,
     "units of one column": HEADER + ",,,EUR\n" + BODY,
     "footnotes": CLEAN + "\nSource: a survey, by post, in May, twice\n* estimated,,,\nEnd\n",
     "total": CLEAN + "Total,26,24.87,180.01\n",
@@ -85,6 +91,7 @@ SAVED_AS = {
     "total of one column": CLEAN + "\nGrand total:,,,180.01\n",
     "stale total": CLEAN + "Total,25,22.5,170\n",
     "total and average": CLEAN + "Total,26,24.87,180.01\nAverage,4.33,4.15,30\n",
+    "average without a label": CLEAN + "\n,4.33,4.145,30.002\n",
     "total first": HEADER + "Total,26,24.87,180.01\n" + BODY,
     "subtotals": CLEAN.replace("north,8", "Subtotal,17,17.06,108.99\nnorth,8")
     + "Subtotal,9,7.81,71.02\nTotal,26,24.87,180.01\n",
@@ -212,6 +219,10 @@ def test_blank_and_repeated_names():
 )
 def test_real_last_row_is_kept(last):
     assert len(read(CLEAN + last).frame) == 7
+
+
+def test_centre_point_is_no_average():
+    assert len(read("x,y\n1,2\n3,6\n1,2\n3,6\n2,4\n").frame) == 5
 
 
 def test_recurring_label_is_no_summary():
