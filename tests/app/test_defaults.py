@@ -1,0 +1,69 @@
+"""The target and features that a table gets when the user names none."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from mlr_app.analysis.defaults import default_features, default_target
+from mlr_app.errors import InputError
+from mlr_app.reading import read_table
+
+SCATTERED = [126, 908, 35, 4497, 60, 1182]
+
+
+def table_of(columns):
+    return read_table(pd.DataFrame(columns).to_csv(index=False).encode())
+
+
+def is_feature(name, values):
+    a, y = np.random.default_rng(0).normal(size=(2, len(values)))
+    choice = default_features(table_of({name: values, "a": a, "y": y}), "y")
+    assert len(choice.features) + len(choice.left_out) == 2
+    return len(choice.features) == 2
+
+
+@pytest.mark.parametrize(
+    ("name", "values"),
+    [
+        *((name, range(1, 7)) for name in ["", "No.", "Observation", "Student", "index"]),
+        *((name, range(1, 41)) for name in ["instant", "X", "Week No"]),
+        ("", SCATTERED),
+        ("CustomerId", [7, 7, 3, 9]),
+        ("Order number", [10577, 10234, 48800, 20011]),
+        ("flat", [2, 2, 2, 2]),
+        ("name", ["Ann", "Bo", "Cy", "Di"]),
+        ("patchy", [1.5, None, 2.5, 4.5]),
+    ],
+)
+def test_left_out(name, values):
+    assert not is_feature(name, values)
+
+
+@pytest.mark.parametrize(
+    ("name", "values"),
+    [
+        *((name, range(1, 41)) for name in ["month", "t", "Age", "x1"]),
+        ("dose", range(1, 7)),
+        ("Price index", [100, 103, 108, 107]),
+        ("votes_no", SCATTERED),
+        ("paid", SCATTERED),
+    ],
+)
+def test_kept(name, values):
+    assert is_feature(name, values)
+
+
+def test_unnamed_column_is_an_index_only_in_first_place():
+    table = table_of({"a": np.linspace(0, 1, 6), "": SCATTERED})
+    assert default_target(table) == "column 2"
+
+
+def test_row_numbers_serve_when_there_is_nothing_else():
+    table = table_of({"No": range(1, 7), "y": SCATTERED})
+    assert default_features(table, "y").features == ("No",)
+
+
+def test_target_is_the_last_column_worth_predicting():
+    assert default_target(table_of({"y": SCATTERED, "flat": 1, "id": range(6)})) == "y"
+    with pytest.raises(InputError, match="No column can be the target"):
+        default_target(table_of({"flat": 1, "id": range(6)}))
