@@ -17,8 +17,8 @@ READ_OPTIONS = [
     click.Option(["--decimal"], metavar="MARK", help="The decimal mark: . or ,"),
     click.Option(["--header-line"], type=int, metavar="N", help="The header's line; 0 for none."),
     click.Option(["--day-first/--month-first"], default=None, help="How to read 01/02/2025."),
-    click.Option(["--missing"], multiple=True, metavar="MARKER", help="Read this as no value."),
-    click.Option(["--not-missing"], multiple=True, metavar="CODE", help="Keep this as a value."),
+    click.Option(["--missing"], multiple=True, metavar="[COL=]MARKER", help="Read as no value."),
+    click.Option(["--not-missing"], multiple=True, metavar="[COL=]CODE", help="Keep as a value."),
     click.Option(
         ["--type", "kinds"],
         multiple=True,

@@ -14,7 +14,8 @@ MISSING_WORDS = SPREADSHEET_ERRORS | {
 }
 
 INVISIBLE = "[\u200b\u200e\u200f\u202a-\u202e\ufeff]"  # left by copying from web pages
-CURRENCY = r"(?:[A-Z]{0,2}[$¢£¥฿₠-₿]|USD|EUR|GBP|CHF|JPY|CNY|INR|CAD|AUD|R[sp]\.?|RM|kr\.?)"
+# Any one letter beyond ASCII counts too: read in another code page, £ is Ł.
+CURRENCY = r"(?:[A-Z]{0,2}[$¢£¥₠-₿]|[Ā-๛]|USD|EUR|GBP|CHF|JPY|CNY|INR|CAD|AUD|R[sp]\.?|RM|kr\.?)"
 POINT_CURRENCIES = {"$", "£", "¥", "₹", "₩"}  # in these, a comma before three digits is thousands
 ZERO_MONEY = rf"^(?:{CURRENCY} *-|- *{CURRENCY})$"
 _UNIT_LETTER = r"[^\x00-\x23&-.0-@\[-`{-\x7f]"  # letters of any script, and $ % /

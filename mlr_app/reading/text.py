@@ -8,9 +8,6 @@ from mlr_app.errors import InputError
 
 SAVE_AS_TABLE = "Save the table as CSV or as an Excel workbook."
 BLOCK_BYTES = 1 << 16
-# £ and ¥; €, ° and a hard space; m² and ft³; µg: as Windows writes them in the West.
-SIGN = rb"(?<![A-Z])[\xa3\xa5](?![A-Za-z])|[\x80\xa0\xb0]|(?<=[mt])[\xb2\xb3]\B|\xb5(?=[glmsS])"
-LONE_SIGNS = re.compile(rb"(?<![\x80-\xff])(?:%b)+(?![\x80-\xff])" % SIGN)
 NOT_TABLES = {
     rb"%PDF-": "a PDF",
     rb"\x89PNG|\xff\xd8\xff|GIF8[79]a|RIFF....WEBP|II\*\x00|MM\x00\*": "an image",
@@ -53,22 +50,14 @@ def _detect(data: bytes) -> str:
             sample += b"".join(line for line in block.splitlines(True) if not line.isascii())
             if len(sample) > BLOCK_BYTES:
                 break
-        if not sample:
-            return "utf-8"
-        # Signs belong to no language, and would be taken for letters of one: £5 for Ł5.
-        lines = sample.splitlines(True)
-        sample = b"".join(line for line in lines if not LONE_SIGNS.sub(b"", line).isascii())
+    if not sample:
+        return "utf-8"
     import chardet
 
     # What spreadsheets save today. A short header is too little to rule out the DOS code pages.
     era = chardet.EncodingEra.MODERN_WEB | chardet.EncodingEra.LEGACY_MAC
-    encoding = chardet.detect(
-        sample,
-        encoding_era=era,
-        prefer_superset=True,
-        compat_names=False,
-        empty_input_encoding="cp1252",
-    )["encoding"]
+    found = chardet.detect(sample, encoding_era=era, prefer_superset=True, compat_names=False)
+    encoding = found["encoding"]
     if encoding is None:
         raise InputError(f"The file holds binary data, not a table. {SAVE_AS_TABLE}")
     return encoding

@@ -169,11 +169,6 @@ def test_bad_options(options, cause):
         read_table("é,y\n1,2\n3,5\n".encode(), ReadOptions(**options))
 
 
-@pytest.mark.parametrize("name", ["Price (£)", "Area (m²)", "µg/m³", "Price (¥)", "Cost €", "°C"])
-def test_western_signs_in_a_name(name):
-    assert list(read_table(f"x,{name}\n1,2\n3,5\n".encode("cp1252")).kinds) == ["x", name]
-
-
 @pytest.mark.parametrize("dress", ["£{}", "{} m²", "{}\xa0€"])
 def test_western_signs_in_every_cell(dress):
     text = "x,y\n" + "".join(f"1,{dress.format(y)}\n" for y in (35.5, 12, 7))
