@@ -1,6 +1,7 @@
 """The `mlr-lab` command: the dashboard, or the same analysis from a terminal."""
 
 import click
+from threadpoolctl import threadpool_limits
 
 from mlr_app.cli.fit import fit_command
 from mlr_app.cli.predict import predict_command
@@ -14,7 +15,10 @@ from mlr_app.cli.predict import predict_command
 @click.pass_context
 def main(context: click.Context, port: int | None, host: str, no_browser: bool) -> None:
     """Multiple linear regression. With no command, starts the dashboard."""
-    if context.invoked_subcommand is None:
+    if context.invoked_subcommand:
+        # More BLAS threads save milliseconds on an idle machine, but cost seconds on a busy one.
+        context.with_resource(threadpool_limits(1, "blas"))
+    else:
         from mlr_app.launcher import launch  # Streamlit is slow to import
 
         launch(host, port, open_browser=not no_browser)
