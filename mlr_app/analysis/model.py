@@ -13,12 +13,18 @@ from mlr_app.errors import InputError
 from mlr_core import Vector
 
 
+@dataclass(frozen=True)
+class Weights:
+    column: str
+    mean: float
+
+
 @dataclass(frozen=True, eq=False)
 class Model:
     equation: str
     solver: str
     rows: int
-    weighted: bool
+    weights: Weights | None
     robust: bool
     encoding: Encoding
     estimates: Vector  # to read: coefficients of the raw terms, NaN where there is none
@@ -38,11 +44,12 @@ class Model:
                 "Let it converge, or use the solver auto."
             )
         design, options = result.design, result.design.table.receipt.options
+        mean_weight = design.problem.total_weight / len(design.training)
         return cls(
             equation=equation(design.encoding, result.estimates),
             solver=name_of(result.solver),
             rows=len(design.training),
-            weighted=design.spec.weights is not None,
+            weights=Weights(design.spec.weights, mean_weight) if design.spec.weights else None,
             robust=design.spec.robust,
             encoding=design.encoding,
             estimates=result.estimates,

@@ -11,7 +11,7 @@ from mlr_app.analysis.features import Feature, Rows, labels_of
 from mlr_app.analysis.model import Model
 from mlr_app.analysis.notes import LOGGED_PREDICTIONS
 from mlr_app.errors import InputError
-from mlr_app.reading import ReadOptions, Table, names, read_new_rows
+from mlr_app.reading import Kind, ReadOptions, Table, names, read_new_rows
 from mlr_core import Matrix, Vector
 
 # `lower` and `upper` bound one new observation; `mean_lower` and `mean_upper` bound the mean.
@@ -64,13 +64,13 @@ def predict(model: Model, table: Table, rows: Rows = slice(None)) -> pd.DataFram
             codes, labels = labels_of(table, column)
             remarks = [f'No fitted row has {feature.name} "{label}".' for label in labels]
             notes.add(unseen, np.array(remarks, dtype=object)[codes[rows]])
-    return _predict(model, columns, notes).set_axis(lines)
+    return _predict(model, columns, _weights(model, table)[rows], notes).set_axis(lines)
 
 
 def predict_values(model: Model, rows: list[dict[str, float]]) -> pd.DataFrame:
     """The same for a few complete rows, given as each feature's `values`."""
     columns = {name: np.array([row[name] for row in rows], dtype=float) for name in rows[0]}
-    return _predict(model, columns, _Notes(len(rows)))
+    return _predict(model, columns, np.ones(len(rows)), _Notes(len(rows)))
 
 
 def blank_target_rows(model: Model, table: Table) -> np.ndarray:
@@ -84,8 +84,11 @@ def prediction_notes(model: Model) -> list[str]:
     notes = [LOGGED_PREDICTIONS] if model.encoding.target.logged else []
     if model.withheld:
         return [*notes, model.withheld]
-    if model.weighted:
-        notes.append("Prediction intervals are for a row of average weight.")
+    if model.weights:
+        notes.append(
+            f'Prediction intervals use each row\'s "{model.weights.column}", '
+            "or the average weight if it has none."
+        )
     if model.robust:
         notes.append(
             "Intervals for the mean are robust (HC3). "
@@ -127,7 +130,19 @@ def _match_columns(model: Model, table: Table) -> dict[str, str]:
     return found
 
 
-def _predict(model: Model, columns: dict[str, Vector], notes: _Notes) -> pd.DataFrame:
+def _weights(model: Model, table: Table) -> Vector:
+    """As multiples of the average weight, which stands in where a row has no positive one."""
+    numeric = [name for name, kind in table.kinds.items() if kind is Kind.NUMBER]
+    if not model.weights or not (found := names.matches(numeric, model.weights.column)):
+        return np.ones(len(table.frame))
+    weights = table.numbers(found[0])
+    with np.errstate(over="ignore"):
+        return np.where(weights > 0, weights / model.weights.mean, 1.0)
+
+
+def _predict(
+    model: Model, columns: dict[str, Vector], weights: Vector, notes: _Notes
+) -> pd.DataFrame:
     """Rows that already have a note stay blank."""
     quantities = [feature for feature in model.encoding.features if not feature.levels]
     for feature in quantities:
@@ -146,7 +161,8 @@ def _predict(model: Model, columns: dict[str, Vector], notes: _Notes) -> pd.Data
         for start in range(0, len(usable), height):
             block = slice(start, start + height)
             X = model.encoding.matrix({name: values[block] for name, values in columns.items()})
-            numbers[:, block], outside[block] = _intervals(model, X), model.region.excludes(X)
+            numbers[:, block] = _intervals(model, X, weights[block])
+            outside[block] = model.region.excludes(X)
     unusual = outside & (notes.counts == 0)
     notes.add(unusual, "Extrapolation: no fitted row has a combination of values like this.")
 
@@ -161,9 +177,11 @@ def _beyond(feature: Feature) -> str:
     return f"Extrapolation: {feature.name} was fitted from {low} to {high}."
 
 
-def _intervals(model: Model, X: Matrix) -> Matrix:
+def _intervals(model: Model, X: Matrix, weights: Vector) -> Matrix:
     """One row for each of `NUMBERS`, in the target's own units."""
     centre = X @ model.parameters[1:] + model.parameters[0]
-    of_mean, of_one = model.uncertainty.margins(X) if model.uncertainty else (np.nan, np.nan)
+    of_mean, of_one = (
+        model.uncertainty.margins(X, weights) if model.uncertainty else (np.nan, np.nan)
+    )
     ends = np.array([centre, centre - of_one, centre + of_one, centre - of_mean, centre + of_mean])
     return np.exp(ends) if model.encoding.target.logged else ends

@@ -77,7 +77,11 @@ class Uncertainty:
         root[0] -= self.spread.centre @ root[1:]
         return root
 
-    def margins(self, X: Matrix) -> tuple[Vector, Vector]:
-        """Half-widths of the intervals for the mean at each row, and for one new observation."""
+    def margins(self, X: Matrix, weights: Vector) -> tuple[Vector, Vector]:
+        """Half-widths of the intervals for the mean at each row, and for one new observation.
+
+        `weights` are multiples of the average weight.
+        """
         of_mean = np.sqrt(self.spread.squared_lengths(X))
-        return self.t_quantile * of_mean, self.t_quantile * np.hypot(of_mean, self.noise)
+        of_one = np.hypot(of_mean, self.noise / np.sqrt(weights))
+        return self.t_quantile * of_mean, self.t_quantile * of_one

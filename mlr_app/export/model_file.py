@@ -13,7 +13,7 @@ import numpy as np
 from mlr_app import limits
 from mlr_app.analysis.encoding import Encoding, Variable
 from mlr_app.analysis.features import Feature
-from mlr_app.analysis.model import Model
+from mlr_app.analysis.model import Model, Weights
 from mlr_app.analysis.region import Region
 from mlr_app.analysis.uncertainty import Uncertainty, Whitening
 from mlr_app.errors import InputError
@@ -37,7 +37,7 @@ def dump_model(model: Model) -> bytes:
         "equation": model.equation,
         "solver": model.solver,
         "rows": model.rows,
-        "weighted": model.weighted,
+        "weights": model.weights and {"column": model.weights.column, "mean": model.weights.mean},
         "robust": model.robust,
         "target": _dump_feature(encoding.target),
         "features": [_dump_feature(feature) for feature in encoding.features],
@@ -159,7 +159,7 @@ def _model(content: Json) -> Model:
         equation=_text(content["equation"]),
         solver=_text(content["solver"]),
         rows=int(_number(content["rows"])),
-        weighted=bool(content["weighted"]),
+        weights=None if content["weights"] is None else _weights(content["weights"]),
         robust=bool(content["robust"]),
         encoding=encoding,
         estimates=np.array(estimates),
@@ -210,6 +210,11 @@ def _feature(entry: Json) -> Feature:
     _require(kind is not Kind.LABEL and low <= high)
     _require(kind is not Kind.DATE or FIRST_DAY <= low <= high < LAST_DAY)
     return Feature(name, kind, logged=bool(entry["logged"]), low=low, high=high, typical=typical)
+
+
+def _weights(entry: Json) -> Weights:
+    _require(_number(entry["mean"]) > 0)
+    return Weights(_text(entry["column"]), entry["mean"])
 
 
 def _whitening(entry: Json, size: int) -> Whitening:

@@ -160,7 +160,7 @@ class Meaning:
             self._note(
                 column,
                 f"has labels that differ only in case or spacing, such as {spellings}. "
-                "They count as different labels unless you merge them.",
+                "Merge them if they mean the same.",
             )
         return values
 

@@ -62,9 +62,17 @@ def test_both_intervals_match_statsmodels(shop, spec, formula):
     weights = old["w"] if spec.weights else np.ones(len(old))
     errors = "HC3" if spec.robust else "nonrobust"
     theirs = smf.wls(formula, old, weights=weights).fit(cov_type=errors, use_t=True)
-    expected = theirs.get_prediction(new, weights=weights.mean()).summary_frame()[THEIRS]
+    own = new["w"].to_numpy() if spec.weights else 1.0
+    expected = theirs.get_prediction(new, weights=own).summary_frame()[THEIRS]
     ours = scored(model_of(old, spec), new[new.columns[::-1]])[NUMBERS]
     np.testing.assert_allclose(ours, np.exp(expected) if spec.logs_target else expected, rtol=1e-9)
+
+
+def test_a_row_without_a_weight_gets_the_average_one(shop):
+    model = model_of(shop, replace(PLAIN, weights="w"))
+    average = scored(model, shop.assign(w=shop["w"].mean()))[NUMBERS]
+    np.testing.assert_allclose(scored(model, shop.drop(columns="w"))[NUMBERS], average)
+    np.testing.assert_allclose(scored(model, shop.assign(w=0))[NUMBERS], average)
 
 
 def test_powers_of_years_keep_their_digits():
