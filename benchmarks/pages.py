@@ -1,0 +1,81 @@
+"""Each page, solver and export in a real browser, from the click until the page is idle again."""
+
+import time
+from collections.abc import Callable, Iterator
+from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from playwright.sync_api import sync_playwright
+
+from benchmarks.tables import SHAPES, generated_csv, shape_name
+from benchmarks.timing import duration, print_table
+from mlr_app.analysis.solvers import METHODS
+from tests.browser.dashboard import Dashboard, launch, serving
+
+TABS = {
+    "Data": ["Correlations", "Target against features"],
+    "Compare": ["Learning rates", "Penalties"],
+    "Diagnose": ["Coefficients"],
+    "Predict": [],
+}
+EXPORTS = ["report", "model", "residuals", "script"]
+
+# The page is idle from the end of the server's run or of the browser's last long task.
+WATCH = """
+window.busyUntil = 0;
+const busy = () => { window.busyUntil = performance.now(); };
+new PerformanceObserver(busy).observe({type: "longtask"});
+new MutationObserver(busy).observe(
+    document, {subtree: true, attributeFilter: ["data-test-script-state"]});
+for (const event of ["click", "change"]) {
+    addEventListener(event, ({timeStamp}) => { window.askedAt = timeStamp; }, true);
+}
+"""
+IDLE = """() => document.querySelector(".stApp").dataset.testScriptState === "notRunning"
+    && window.busyUntil > window.askedAt && performance.now() - window.busyUntil > 700"""
+
+
+def until_idle(tab: Dashboard, act: Callable[[], object]) -> float:
+    act()
+    tab.page.wait_for_function(IDLE, polling=100)
+    return tab.page.evaluate("window.busyUntil - window.askedAt") / 1000
+
+
+def visit(tab: Dashboard, file: Path) -> Iterator[tuple[str, float]]:
+    def upload() -> None:
+        with tab.page.expect_response(lambda response: response.request.method == "PUT"):
+            tab.sidebar.locator("input[type=file]").set_input_files(file)
+
+    tab.page.add_init_script(WATCH)
+    tab.open().page.locator(".equation").wait_for()
+    yield "Upload, to the Fit page", until_idle(tab, upload)
+    for method in reversed(METHODS.values()):
+        yield f"Fit: {method.title}", until_idle(tab, partial(tab.choose, "Solver", method.title))
+    for page, tabs in TABS.items():
+        yield page, until_idle(tab, partial(tab.go_to, page))
+        for name in tabs:
+            yield f"{page}: {name}", until_idle(tab, tab.page.get_by_role("tab", name=name).click)
+    for export in EXPORTS:
+        started = time.perf_counter()
+        with tab.page.expect_download() as download:
+            tab.page.get_by_role("button", name=f"Download {export}").click()
+        download.value.path()
+        yield f"Download {export}", time.perf_counter() - started
+
+
+def main() -> None:
+    columns = []
+    with sync_playwright() as playwright, serving() as (address, _), TemporaryDirectory() as folder:
+        browser, file = launch(playwright), Path(folder, "rows.csv")
+        for shape in SHAPES:
+            file.write_bytes(generated_csv(*shape))
+            tab = Dashboard(browser, address, reduced_motion="reduce")
+            columns.append(dict(visit(tab, file)))
+            tab.context.close()
+    rows = ([step, *(duration(times[step]) for times in columns)] for step in columns[0])
+    print_table("Each page in the browser", ["Step", *(shape_name(*each) for each in SHAPES)], rows)
+
+
+if __name__ == "__main__":
+    main()
