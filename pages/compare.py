@@ -35,6 +35,7 @@ if race.open:
             "pass. Each solver runs with its settings from the Fit page."
         )
         show_chart(race_chart(problem, entrants), "race")
+        number = partial(st.column_config.NumberColumn, alignment="left")
         st.dataframe(
             standings(problem, entrants),
             hide_index=True,
@@ -43,11 +44,11 @@ if race.open:
             column_config={
                 "solver": "Solver",
                 "outcome": "Outcome",
-                "steps": st.column_config.NumberColumn("Steps", format="localized"),
-                "milliseconds": st.column_config.NumberColumn(
+                "steps": number("Steps", format="localized"),
+                "milliseconds": number(
                     "Time", format="%.1f ms", help="One run on this server, from the bare rows."
                 ),
-                "distance": st.column_config.NumberColumn(
+                "distance": number(
                     "Distance from exact",
                     format="%.1e",
                     help="Between the standardised slopes, as a share of the exact ones' size.",
@@ -73,7 +74,7 @@ if rates.open:
             sweep_chart(problem, {title: fan for title, fan in fans.items() if fan}), "sweep"
         )
         if slow := phrases.listing(title for title, fan in fans.items() if not fan):
-            st.caption(f"Too slow to try at every rate: {slow}. Fewer or smaller steps would help.")
+            st.caption(f"Too slow to try at every rate: {slow}. Fewer iterations would help.")
 
 if penalties.open:
     with penalties:

@@ -55,8 +55,8 @@ if columns.open:
             height="content" if len(profiles) <= 30 else 600,
             column_config={
                 "column": "Column",
-                "type": st.column_config.Column("Type", width=50),
-                "missing": st.column_config.NumberColumn("Missing", width=50, format="localized"),
+                "type": st.column_config.Column("Type", width=65),
+                "missing": st.column_config.NumberColumn("Missing", width=65, format="localized"),
                 "distribution": st.column_config.BarChartColumn("Distribution", width=120, y_min=0),
                 "values": st.column_config.Column("Values", width=230),
                 "role": st.column_config.Column("In the model", width=310),

@@ -3,26 +3,20 @@
 import streamlit as st
 
 from mlr_app.analysis.notes import fit_notes
-from mlr_app.analysis.solvers import METHODS
 from mlr_app.ui.diagnose import tables
 from mlr_app.ui.diagnose.check_cards import check_cards, headline
 from mlr_app.ui.diagnose.pinning import pin_and_compare
 from mlr_app.ui.diagnose.remedies import before_and_after, checks_of
 from mlr_app.ui.session import workspace
-from mlr_app.ui.widgets import bullets, literal
+from mlr_app.ui.widgets import bullets, literal, optimum_note
 
 current = workspace()
 with st.spinner("Checking the model"):
     result = current.settled
     checks_of(current)
-    unfinished = current.result is not result and not current.result.is_finished
 
 headline(current)
-if unfinished:
-    st.caption(
-        f":material/info: {METHODS[current.solver_name].title} has not reached the optimum on the "
-        "Fit page. Everything here describes the exact optimum."
-    )
+optimum_note(current)
 checks, coefficients, comparison = st.tabs(
     ["Checks", "Coefficients", "Pin and compare"], key="diagnose tab", on_change="rerun"
 )

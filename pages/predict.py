@@ -8,11 +8,13 @@ from mlr_app.ui.predict.model_choice import caution, choose_model
 from mlr_app.ui.predict.scoring import score_blank_targets, score_file
 from mlr_app.ui.predict.typed_values import type_values
 from mlr_app.ui.session import workspace
-from mlr_app.ui.widgets import literal, refusals_shown
+from mlr_app.ui.widgets import literal, optimum_note, refusals_shown
 
 current = workspace()
 model, result = choose_model(current)
 
+if result:
+    optimum_note(current)
 if model:
     typed, uploaded, blank = st.tabs(
         ["Type values", "Score a file", "Fill blank targets"], key="predict tab", on_change="rerun"

@@ -4,7 +4,7 @@ import numpy as np
 import plotly.graph_objects as go
 
 from mlr_app.analysis.design import Design
-from mlr_app.analysis.lab.race import Entrant, excess_loss
+from mlr_app.analysis.lab.race import Entrant, excess_mse
 from mlr_app.figures.style import BLUE, CATEGORICAL, GREY, chart_text, figure
 from mlr_core import Fan, PenaltyPath, Problem, Status
 
@@ -13,6 +13,7 @@ DRAWN_STEPS = 1_500
 NAMED_TERMS = len(CATEGORICAL) - 1
 LOG_AXIS = {"type": "log", "exponentformat": "power"}
 DECADES = LOG_AXIS | {"dtick": 1}
+ERROR_AXIS = {"type": "log", "minorloglabels": "complete", "nticks": 6}
 GUIDE = {"color": GREY, "width": 1, "dash": "dot"}
 
 
@@ -27,7 +28,7 @@ def race_chart(problem: Problem, entrants: list[Entrant]) -> go.Figure:
         lines.append(
             go.Scatter(
                 x=history.passes[steps],
-                y=excess_loss(problem, history.parameters[steps]),
+                y=excess_mse(problem, history.parameters[steps]),
                 customdata=steps,
                 hovertemplate="step %{customdata}: %{y:.3g}",
                 **_line(title, place),
@@ -36,7 +37,7 @@ def race_chart(problem: Problem, entrants: list[Entrant]) -> go.Figure:
     chart = figure(
         *lines,
         x="Passes over the data",
-        y="Loss above the optimum",
+        y="MSE above the optimum",
         height=330,
         xaxis=DECADES,
         yaxis=LOG_AXIS,
@@ -54,21 +55,21 @@ def sweep_chart(problem: Problem, fans: dict[str, Fan]) -> go.Figure:
         lines.append(
             go.Scatter(
                 x=fan.rates,
-                y=np.where(stable, fan.loss[:, -1], np.nan),
-                hovertemplate="rate %{x:.3g}: loss %{y:.5g}",
+                y=np.where(stable, 2 * fan.loss[:, -1], np.nan),
+                hovertemplate="rate %{x:.3g}: MSE %{y:.5g}",
                 **_line(title, place),
             ).update(mode="lines+markers", marker={"symbol": "x", "size": 12 * last_stable})
         )
     chart = figure(
         *lines,
         x="Learning rate",
-        y="Final loss",
+        y="Final MSE",
         height=460,
         xaxis=DECADES,
-        yaxis={"type": "log"},
+        yaxis=ERROR_AXIS,
         showlegend=True,
     )
-    return chart.add_hline(float(problem.loss(problem.optimum.parameters)), line=GUIDE)
+    return chart.add_hline(2 * float(problem.loss(problem.optimum.parameters)), line=GUIDE)
 
 
 def path_chart(design: Design, path: PenaltyPath) -> go.Figure:
@@ -103,7 +104,7 @@ def validation_chart(path: PenaltyPath) -> go.Figure:
         name="Mean over the folds",
         hovertemplate="alpha %{x:.3g}: %{y:.5g}<extra></extra>",
     )
-    return _against_penalty(path, [band, curve], "Cross-validated MSE", yaxis={"type": "log"})
+    return _against_penalty(path, [band, curve], "Cross-validated MSE", yaxis=ERROR_AXIS)
 
 
 def _against_penalty(

@@ -29,10 +29,10 @@ def scene_data(scene: Scene, colour_by: Feature | str, sticks: bool, ghost: bool
     basis = scene.basis(scene.grid_terms)
     final = basis @ scene.shape(scene.settled.solution.parameters[None])[0]
     heights = np.concatenate([points.heights for points in (training, *held_out)])
-    title = design.encoding.target.label + (", adjusted" if scene.held else "")
+    target, adjusted = design.encoding.target.label, ", adjusted" if scene.held else ""
     vertices = [axis.places[scene.grid[:, place]] for place, axis in enumerate(scene.axes)]
     data = {
-        "axes": [*(_axis(scene, axis) for axis in scene.axes), _title(scene, title)],
+        "axes": [*(_axis(scene, axis) for axis in scene.axes), _title(scene, target, adjusted)],
         "heights": _height_range(heights, final),
         "groups": groups,
         "hover": _hover_template(scene),
@@ -72,6 +72,7 @@ def _groups(scene: Scene, points: Points, colour_by: Feature | str) -> list[dict
         _group(scene, points, shorten(colour_by.show(level), 20), colour, codes == level)
         for level, colour in zip(named, LEVEL_COLOURS, strict=False)
     ]
+    groups[0]["name"] = f"{shorten(colour_by.name, 20)}: {groups[0]['name']}"  # heads the legend
     if (rest := ~np.isin(codes, named)).any():
         groups.append(_group(scene, points, "others", GREY, rest))
     return groups
@@ -120,8 +121,9 @@ def _axis(scene: Scene, axis: Axis) -> dict[str, Any]:
     return layout
 
 
-def _title(scene: Scene, title: str) -> dict[str, Any]:
-    return {"title": {"text": _text(scene, shorten(title, 36))}}
+def _title(scene: Scene, title: str, suffix: str = "") -> dict[str, Any]:
+    longest = 18 if len(scene.axes) == 2 else 36  # in 3D, longer titles run into each other
+    return {"title": {"text": _text(scene, shorten(title, longest) + suffix)}}
 
 
 def _text(scene: Scene, text: str) -> str:

@@ -21,6 +21,8 @@ from mlr_core import Descent
 from mlr_core.advice import rate_ladder, survey
 
 EQUATION_TERMS = 7
+ROOM_FOR_NAMES = 120  # characters: more would crowd out the chart below the equation
+LONGEST_NAME = 24
 COLOURS = {
     "fit": style.BLUE,
     "optimum": style.GREEN,
@@ -60,10 +62,12 @@ class Views:
     def equation_data(self) -> dict[str, Any]:
         settled = self.scene.settled
         encoding, hidden = settled.design.encoding, len(self._terms[EQUATION_TERMS:])
-        names = ["", *encoding.names[1:]]
+        names = [encoding.names[term] if term else "" for term in self._terms[:EQUATION_TERMS]]
+        if sum(map(len, names)) > ROOM_FOR_NAMES:
+            names = [*map(_brief, names)]
         return {
             "target": encoding.target.label,
-            "names": [names[term] for term in self._terms[:EQUATION_TERMS]],
+            "names": names,
             "digits": digits_needed(encoding, settled.estimates),
             "rest": f"+ {phrases.count(hidden, 'more term')}" if hidden else "",
         }
@@ -77,7 +81,7 @@ class Views:
             rest = shorten(others[0], 20) if len(others) == 1 else f"the other {len(others)}"
             caption += f", with {rest} refitted at each point"
         return {
-            "titles": [style.chart_text(shorten(name, 24)) for name in contours.names],
+            "titles": [style.chart_text(_brief(name)) for name in contours.names],
             "optimum": contours.optimum.tolist(),
             "ellipses": contours.ellipses().tolist(),
             "caption": f"{caption}.",
@@ -90,6 +94,11 @@ class Views:
         absent = np.isnan(settled.estimates) | (settled.is_penalised & (settled.estimates == 0))
         absent[0] = not settled.design.spec.intercept
         return np.flatnonzero(~absent) if not absent.all() else np.array([0])
+
+
+def _brief(name: str) -> str:
+    """Cut in the middle, because a term's level or power is at its end."""
+    return name if len(name) <= LONGEST_NAME else f"{name[: LONGEST_NAME - 9]}…{name[-8:]}"
 
 
 def slider_data(descent: Descent, result: Result) -> dict[str, Any]:

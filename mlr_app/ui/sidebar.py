@@ -50,6 +50,13 @@ def _columns() -> None:
     st.multiselect(
         "Features", others, **bound("features", list(spec.features), current.choose_features)
     )
+    if not current.sample and not current.has_default_features:
+        st.button(
+            "Back to the default features",
+            type="tertiary",
+            icon=":material/undo:",
+            on_click=current.restore_features,
+        )
 
 
 def _switch_to(source: str) -> None:

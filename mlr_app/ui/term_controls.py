@@ -95,7 +95,7 @@ def _interactions(workspace: Workspace) -> None:
     pairs = dict(chosen)
     if len(spec.features) ** 2 <= 2 * limits.TERMS:
         pairs |= {" × ".join(pair): pair for pair in combinations(spec.features, 2)}
-    elif first := st.selectbox("Interact", spec.features, index=None):  # too many pairs to list
+    elif first := st.selectbox("List the interactions of", spec.features, index=None):  # too many
         pairs |= {f"{first} × {name}": (first, name) for name in spec.features if name != first}
     _subset(
         "Interactions",
@@ -107,9 +107,9 @@ def _interactions(workspace: Workspace) -> None:
 
 def _reference_level(workspace: Workspace, categories: list[str]) -> None:
     table, references = workspace.table, dict(workspace.spec.references)
-    name = categories[0]
-    if len(categories) > 1:
-        name = st.selectbox("Category", categories)
+    name, several = categories[0], len(categories) > 1
+    if several:
+        name = st.selectbox("Reference level of", categories)
     levels = workspace.derive("levels", (table, name), lambda: labels_of(table, name)[1])
 
     def store(level: str | None) -> None:
@@ -120,7 +120,8 @@ def _reference_level(workspace: Workspace, categories: list[str]) -> None:
         literal(f"Reference level of {name}"),
         levels[: limits.LEVELS],
         index=None,
-        placeholder="The first",
+        placeholder="The first level",
+        label_visibility="collapsed" if several else "visible",
         **bound(f"reference of {name}", references.get(name), store),
     )
 

@@ -9,10 +9,12 @@ import plotly.graph_objects as go
 import streamlit as st
 
 from mlr_app.analysis.design import OpenQuestion
+from mlr_app.analysis.solvers import METHODS
 from mlr_app.errors import InputError
 from mlr_app.figures.style import CONFIG
 from mlr_app.reading import Question, ReadOptions
 from mlr_app.ui.session import session, workspace
+from mlr_app.ui.workspace import Workspace
 from mlr_core import FitError
 
 # An underscore inside a word is inert, and screen readers would speak its backslash.
@@ -53,6 +55,15 @@ def bound(key: str, value: object, store: Callable[[Any], object]) -> dict[str, 
 
 def show_chart(chart: go.Figure, key: str) -> None:
     st.plotly_chart(chart, key=key, config=CONFIG, height=chart.layout.height)
+
+
+def optimum_note(current: Workspace) -> None:
+    """Say so where a page's numbers are not those that the Fit page shows."""
+    if current.descent_fell_short:
+        st.markdown(
+            f":primary[:material/info:] {METHODS[current.solver_name].title} did not reach the "
+            "optimum on the Fit page, so this page uses the exact least-squares fit."
+        )
 
 
 def ask(question: Question, answer_with: Callable[[ReadOptions], object]) -> None:

@@ -10,7 +10,7 @@ from mlr_app.analysis.result import Result, fit
 from mlr_app.analysis.solvers import METHODS, make_solver, name_of, settings_of
 from mlr_app.analysis.spec import Spec
 from mlr_app.paths import HOME
-from mlr_app.reading import ReadOptions, Table, read_table
+from mlr_app.reading import Kind, ReadOptions, Table, read_table
 from mlr_app.ui.samples import SAMPLES
 from mlr_core import Descent, Exact, Solver
 
@@ -53,7 +53,10 @@ class Workspace:
     def reread(self, options: ReadOptions) -> None:
         """Read the file another way. If that fails, nothing changes."""
         table = read_table(self.data, options)
+        were_default = self.chosen_spec and not self.sample and self.has_default_features
         self.options, self._derived = options, {"table": (options, table)}
+        if were_default and table.kinds[self.spec.target] is Kind.NUMBER:
+            self.restore_features()  # a column may now be mostly gaps
 
     def default_features(self, target: str) -> Choice:
         table = self.table
@@ -75,12 +78,23 @@ class Workspace:
         """Default features follow the target; features that the user picked stay."""
         spec = self.spec
         features = spec.features
-        if features in (self.default_features(spec.target).features, (target,)):
+        if self.has_default_features or features == (target,):
             features = self.default_features(target).features
         self.chosen_spec = spec.with_columns(target, features)
 
     def choose_features(self, features: list[str]) -> None:
         self.chosen_spec = self.spec.with_columns(self.spec.target, tuple(features))
+
+    @property
+    def has_default_features(self) -> bool:
+        spec = self.spec
+        defaults = set(self.default_features(spec.target).features)
+        return set(spec.features) == defaults - {spec.weights}
+
+    def restore_features(self) -> None:
+        spec = self.spec
+        defaults = self.default_features(spec.target).features
+        self.choose_features([name for name in defaults if name != spec.weights])
 
     def solver_named(self, name: str) -> Solver:
         """Each solver keeps its own hyperparameters."""
@@ -111,6 +125,14 @@ class Workspace:
     def settled(self) -> Result:
         """The fit for statistics, predictions and exports: a descent gives way to the optimum."""
         return self._fit("optimum", Exact()) if isinstance(self.solver, Descent) else self.result
+
+    @property
+    def descent_fell_short(self) -> bool:
+        """Whether it has been run, and missed the optimum. Asking does not run it."""
+        known = self._derived.get("result")
+        if known is None or known[0] != (self.design, self.solver):
+            return False
+        return isinstance(self.solver, Descent) and not self.result.is_finished
 
     def _fit(self, name: str, solver: Solver) -> Result:
         design = self.design

@@ -11,9 +11,11 @@ from streamlit.testing.v1 import AppTest
 
 from mlr_app.analysis.lab import maths
 from mlr_app.analysis.lab.contours import Contours
+from mlr_app.analysis.lab.race import enter, sweep
 from mlr_app.analysis.lab.runs import chosen_run, nearby_runs
 from mlr_app.analysis.lab.scene import Scene
 from mlr_app.analysis.solvers import METHODS
+from mlr_app.figures.race import race_chart, sweep_chart
 from mlr_app.paths import HOME
 from mlr_app.ui.fit.timeline import timeline_data
 from mlr_app.ui.fit.view_controls import View
@@ -129,20 +131,59 @@ def test_the_payload_stays_small(rows, features):
     assert len(json.dumps(timeline_data(opened(frame)))) < 750_000
 
 
-def test_the_worked_update_is_the_textbook_one(shop):
+@pytest.mark.parametrize("iterations", [2, 1000])
+def test_the_worked_update_is_the_textbook_one_even_at_the_last_step(shop, iterations):
     workspace = opened(shop, features=("size", "age"))
-    workspace.tune(learning_rate=1e-4, standardise=False)
+    workspace.tune(learning_rate=1e-4, standardise=False, iterations=iterations)
     X, y = np.column_stack([np.ones(len(shop)), shop[["size", "age"]]]), shop["sales"].to_numpy()
     theta = 1e-4 * X.T @ y / len(y)
     gradient = X.T @ (X @ theta - y) / len(y)
-    rows = maths.updates(workspace.solver, workspace.result, np.array([1]))[1]
+    rows = maths.updates(workspace.solver, workspace.result, np.array([2]))[2]
     shown = np.array([[float(cell.replace(",", "")) for cell in row[1:]] for row in rows])
     expected = np.column_stack([theta, gradient, -1e-4 * gradient, theta - 1e-4 * gradient])
     assert shown == pytest.approx(expected, rel=1e-3)
 
 
-def fit_page(workspace):
-    app = AppTest.from_file(str(HOME / "pages" / "fit.py"), default_timeout=60)
+def test_points_take_the_colours_of_the_category_that_matters_most(shop):
+    shop = shop.assign(till=np.resize(["left", "right"], len(shop)))
+    workspace = opened(shop, features=("till", "area", "size", "age"))
+    assert timeline_data(workspace)["scene"]["groups"][0]["name"].startswith("area: ")
+
+
+def test_long_names_stay_apart_in_the_equation(shop):
+    name = "The district in which the shop stands, as the council drew it on its latest map"
+    workspace = opened(shop.rename(columns={"area": name}), features=(name,))
+    names = timeline_data(workspace)["equation"]["names"]
+    assert max(map(len, names)) < len(name)
+    assert len(set(names)) == len(names) > 2
+
+
+def test_compare_draws_the_mse_that_the_fit_page_shows(shop):
+    workspace = opened(shop, features=("size", "age"))
+    workspace.tune(iterations=3)
+    design, solver = workspace.design, workspace.solver
+    problem, least = design.problem, workspace.settled.scores.mse
+    race = race_chart(problem, [enter(design, solver)])
+    assert race.data[0].y[-1] == pytest.approx(workspace.result.scores.mse - least)
+    rates = sweep_chart(problem, {"descent": sweep(problem, solver)})
+    workspace.tune(learning_rate=float(rates.data[0].x[20]))
+    assert rates.data[0].y[20] == pytest.approx(workspace.result.scores.mse)
+    assert rates.layout.shapes[0].y0 == pytest.approx(least)
+
+
+@pytest.mark.parametrize("page", ["diagnose", "predict"])
+@pytest.mark.parametrize(("iterations", "notes"), [(2, 1), (1000, 0)])
+def test_a_page_says_when_the_optimum_stands_in_for_the_descent(page, iterations, notes):
+    workspace = Workspace.of_sample("deliveries")
+    workspace.tune(iterations=iterations)
+    run_page(workspace)
+    app = run_page(workspace, page)
+    assert not app.exception
+    assert sum("exact least-squares fit" in note.value for note in app.markdown) == notes
+
+
+def run_page(workspace, page="fit"):
+    app = AppTest.from_file(str(HOME / "pages" / f"{page}.py"), default_timeout=60)
     app.session_state.session, app.session_state.maths = Session(workspace), True
     return app.run()
 
@@ -162,7 +203,7 @@ def fit_page(workspace):
 def test_each_solver_shows_its_own_settings_and_its_maths(solver, numbers):
     workspace = Workspace.of_sample("penguins")
     workspace.solver_name = solver
-    app = fit_page(workspace)
+    app = run_page(workspace)
     assert not app.exception
     assert [number.label for number in app.number_input] == numbers
     assert [metric.label for metric in app.metric] == ["MSE", "RMSE", "MAE", "R²"]
@@ -172,7 +213,7 @@ def test_each_solver_shows_its_own_settings_and_its_maths(solver, numbers):
 def test_an_automatic_value_is_shown_and_can_be_had_back():
     workspace = Workspace.of_sample("houses")
     workspace.solver_name = "ridge"
-    app = fit_page(workspace)
+    app = run_page(workspace)
     assert app.number_input[0].placeholder == f"auto {workspace.result.solution.alpha:.3g}"
     app.number_input[0].set_value(2.0).run()
     assert workspace.result.solution.alpha == 2

@@ -5,6 +5,8 @@ from dataclasses import replace
 import pytest
 
 from mlr_app import limits
+from mlr_app.analysis.lab.advice import advise
+from mlr_app.analysis.lab.runs import chosen_run
 from mlr_app.errors import InputError
 from mlr_app.reading import ReadOptions
 from mlr_app.ui.fit.lessons import LESSONS, lesson_workspace
@@ -66,6 +68,28 @@ def test_default_features_follow_the_target(session):
     assert session.workspace.spec.features == ("b", "y")
 
 
+def test_the_default_features_can_be_had_back(session):
+    workspace = session.workspace
+    workspace.choose_features([])
+    assert not workspace.has_default_features
+    workspace.restore_features()
+    assert workspace.has_default_features
+    assert workspace.spec.features == ("a", "b")
+
+
+@pytest.mark.parametrize(("picked", "features"), [(None, ("a", "y")), (["b"], ("b",))])
+def test_default_features_follow_a_new_reading_and_picked_ones_stay(session, picked, features):
+    rows = (f"{n * 7 % 11},{n % 4 if n < 8 else -1},{n * 5 % 13},{n * n % 17}" for n in range(40))
+    session.open_file("coded.csv", "\n".join(["a,b,c,y", *rows]).encode())
+    workspace = session.workspace
+    workspace.choose_target("c")
+    assert "b" in workspace.spec.features
+    if picked:
+        workspace.choose_features(picked)
+    workspace.reread(ReadOptions(missing=("-1",)))
+    assert (workspace.spec.target, workspace.spec.features) == ("c", features)
+
+
 @pytest.mark.parametrize("lesson", LESSONS)
 def test_a_link_restores_every_setting(lesson):
     shared = lesson_workspace(lesson)
@@ -101,10 +125,10 @@ def test_a_bad_link_is_refused(query):
 @pytest.mark.parametrize(
     ("lesson", "status", "solver", "cure"),
     [
-        ("rate", Status.DIVERGED, "gd", {"learning_rate": 0.9}),
+        ("rate", Status.DIVERGED, "gd", {"learning_rate": 1.0}),
         ("scaling", Status.NOT_CONVERGED, "gd", {"standardise": True, "learning_rate": None}),
         ("valley", Status.NOT_CONVERGED, "momentum", {}),
-        ("noise", Status.NOT_CONVERGED, "sgd", {"batch_size": 60}),
+        ("noise", Status.NOT_CONVERGED, "sgd", {"batch_size": 10}),
     ],
 )
 def test_each_lesson_shows_its_trouble_and_its_cure_works(lesson, status, solver, cure):
@@ -113,6 +137,12 @@ def test_each_lesson_shows_its_trouble_and_its_cure_works(lesson, status, solver
     workspace.solver_name = solver
     workspace.use_solver(replace(workspace.solver, **cure))
     assert workspace.result.solution.status is Status.OK
+
+
+def test_the_page_agrees_with_the_noise_lesson():
+    result = lesson_workspace("noise").result
+    assert "jittering" in advise(result).text
+    assert chosen_run(result).outlook.startswith("Not there")
 
 
 def test_ridge_cures_the_overfitting_lesson():

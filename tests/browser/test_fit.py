@@ -180,10 +180,10 @@ def test_the_keyboard_works_the_sliders_and_the_player_and_the_maths_follows(tab
     for key in ("Home", "ArrowRight", "ArrowRight"):
         page.keyboard.press(key)
     assert_drawn(page, 0.002, 2)
-    expect(page.locator(".step-table")).to_contain_text("At step 2 of")
+    expect(page.locator(".step-table b")).to_have_text("Step 2")
     page.keyboard.press("Space")
     expect(page.get_by_role("button", name="Pause", exact=True)).to_be_visible()
-    expect(page.locator(".step-table")).not_to_contain_text("At step 2 of")
+    expect(page.locator(".step-table b")).not_to_have_text("Step 2")
     page.keyboard.press("Space")
     expect(page.get_by_role("button", name="Play", exact=True)).to_be_visible()
     page.keyboard.press("Home")

@@ -104,14 +104,14 @@ def _cause(descent: Descent, result: Result) -> str:
     good_rate = (
         descent.rate_for(problem) if outlook is None or no_rate_arrives else outlook.best_rate
     )
-    if rate < good_rate / 1.5:
-        return f"{stopped}, because the {named} is so small that it crawls"
     swings = pace(descent, result) is Pace.OSCILLATES
+    if not swings and rate < good_rate / 1.5:
+        return f"{stopped}, because the {named} is so small that it crawls"
     if isinstance(descent, SGD) and (swings or outlook is None):
         return f"{stopped}, because at {named} the noise of the batches keeps it jittering"
     if swings and rate > good_rate:
         return f"{stopped}, because at {named} it swings from side to side"
-    return f"{stopped}, because that is too few"
+    return f"{stopped}, because it was allowed too few iterations"
 
 
 def _gap(result: Result, problem: Problem) -> str:

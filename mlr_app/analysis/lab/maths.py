@@ -11,7 +11,7 @@ from mlr_app.analysis.result import Result
 from mlr_core import SGD, Adam, Descent, Matrix, Momentum, Penalised, Vector
 
 SHOWN = 5  # rows and columns of a matrix
-UPDATE_HEADINGS = ["Coefficient", "θ now", "Gradient g", "Move", "θ next"]
+UPDATE_HEADINGS = ["Coefficient", "θ before", "Gradient g", "Move", "θ after"]
 
 
 @dataclass(frozen=True)
@@ -45,11 +45,12 @@ def cost(result: Result) -> Passage:
 def gradient(descent: Descent, result: Result) -> Passage:
     space = descent.coordinates(result.design.problem)
     hessian, pull = _tidied(space.hessian), space.hessian @ space.optimum
+    total = _number(result.design.problem.total_weight, 7)
     units = "the standardised columns, where θ starts at 0" if descent.standardise else "your units"
     return Passage(
         "The gradient",
         f"It points uphill, and is zero at the optimum. Here it is in {units}.",
-        rf"g = \nabla J(\theta) = \frac{{1}}{{m}} X^\top {_weights(result)} (X \theta - y) = "
+        rf"g = \nabla J(\theta) = \frac{{1}}{{{total}}} X^\top {_weights(result)} (X \theta - y) = "
         rf"{_matrix(hessian)} \theta - {_matrix(_tidied(pull)[:, None])}",
     )
 
@@ -78,14 +79,14 @@ def update(descent: Descent, result: Result) -> Passage:
 
 
 def updates(descent: Descent, result: Result, steps: np.ndarray) -> dict[int, list[list[str]]]:
-    """For each of the steps that the run took, rows under `UPDATE_HEADINGS`."""
+    """For each step, rows under `UPDATE_HEADINGS`: the update that led to it, or else the first."""
     assert result.solution.history
     space, trail = descent.coordinates(result.design.problem), result.solution.history.parameters
     names, last = coefficient_names(result)[:SHOWN], len(trail) - 1
     steps = steps[steps <= last]
+    starts = np.maximum(steps - 1, 0)
     with np.errstate(all="ignore"):
-        now, after = (space.to_working(trail[at]) for at in (steps, np.minimum(steps + 1, last)))
-        after[steps == last] = np.nan
+        now, after = (space.to_working(trail[at]) for at in (starts, np.minimum(starts + 1, last)))
         table = np.stack([now, space.gradient(now), after - now, after], axis=-1)[:, :SHOWN]
     if descent.standardise and result.design.spec.intercept:
         table[:, 0][np.abs(table[:, 0]) < 1e-12] = 0  # the centred intercept's rounding

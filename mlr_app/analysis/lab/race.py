@@ -37,11 +37,11 @@ def enter(design: Design, solver: Solver) -> Entrant:
     return Entrant(solver, solution, time.perf_counter() - started)
 
 
-def excess_loss(problem: Problem, parameters: Vector) -> Vector:
-    """How far the loss is above the optimum's, as a quadratic, which keeps its digits near zero."""
+def excess_mse(problem: Problem, parameters: Vector) -> Vector:
+    """How far the MSE is above the optimum's, as a quadratic, which keeps its digits near zero."""
     gaps = (parameters - problem.optimum.parameters) @ problem.hessian_root.T
     with np.errstate(over="ignore"):
-        return np.asarray(np.sum(gaps**2, axis=-1) / 2)
+        return np.asarray(np.sum(gaps**2, axis=-1))
 
 
 def standings(problem: Problem, entrants: list[Entrant]) -> pd.DataFrame:

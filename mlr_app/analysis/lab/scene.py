@@ -2,7 +2,7 @@
 
 import itertools
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Self
 
 import numpy as np
@@ -83,7 +83,7 @@ class Scene:
         design = settled.design
         features = {feature.name: feature for feature in design.encoding.features}
         if len(chosen) != 2 or not set(chosen) <= set(features):
-            leading = sorted(features.values(), key=lambda each: _rank(settled, each))[:2]
+            leading = sorted(features.values(), key=partial(rank, settled))[:2]
             chosen = tuple(name for name, feature in features.items() if feature in leading)
         knots = CURVE_KNOTS[len(chosen)]
         return cls(settled, tuple(Axis.of(features[name], design, knots) for name in chosen))
@@ -164,7 +164,8 @@ def parts_of(design: Design) -> list[Part]:
     return [part for part in (design.training, design.held_out) if part is not None]
 
 
-def _rank(settled: Result, feature: Feature) -> tuple[bool, bool, float]:
+def rank(settled: Result, feature: Feature) -> tuple[bool, bool, float]:
+    """A sort key: quantities before categories, and of each the largest effect first."""
     design = settled.design
     own = [term.features == (feature.name,) for term in design.encoding.terms]
     effects = settled.solution.parameters[1:] * design.problem.moments.scale[:-1]

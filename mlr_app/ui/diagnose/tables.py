@@ -41,7 +41,8 @@ MEANINGS = {
     "std_error": "How much the estimate would vary from one sample of rows to another.",
     "t": "The estimate divided by its standard error.",
     "p_value": "How often chance alone would give a result this far from zero.",
-    "standardised": "The estimate, with the term and the target in standard deviations.",
+    "standardised": "The estimate in standard deviations of the term and the target. For a term "
+    "with powers or interactions it is taken at the features' means, so its sign can differ.",
     "vif": "How many times overlap with other terms multiplies the estimate's variance.",
     "df": "The number of coefficients tested together.",
     "r2": "The share of the target's variation that the model accounts for.",
@@ -132,7 +133,7 @@ def _show_numbers(table: pd.DataFrame) -> None:
                 phrases.HEADINGS[name],
                 help=MEANINGS.get(name),
                 pinned=name == "term",
-                alignment="left" if name == "term" else "right",
+                alignment="left",  # as the headings are
             )
             for name in table.columns
         },

@@ -25,13 +25,15 @@ LESSONS = {
         "Each step jumps over the valley and lands higher on the far side, so the plane flaps ever "
         "more wildly. Drag the learning rate left, and watch the zigzag turn inward.",
         "deliveries",
-        GradientDescent(learning_rate=1.37, iterations=40),
+        GradientDescent(learning_rate=1.2, iterations=80),
+        # These two features overlap enough for the zigzag to travel along the valley.
+        {"target": "distance_km", "features": ("minutes", "stops")},
     ),
     "scaling": Lesson(
         "Unscaled features",
         "Distance runs to 150 and stops only to about 12, so a rate that is safe for one crawls "
-        "for the other, and the intercept hardly moves. Press Standardise features, and the "
-        "descent arrives.",
+        "for the other, and the intercept hardly moves. Press Standardise features, under the "
+        "charts, and the descent arrives.",
         "deliveries",
         GradientDescent(learning_rate=0.0001, standardise=False),
     ),
@@ -46,9 +48,9 @@ LESSONS = {
     "noise": Lesson(
         "SGD noise",
         "Each step follows a single random row, so the path reaches the bottom quickly and then "
-        "never stops jittering. Raise the batch size or the decay, and watch it calm down.",
+        "never stops jittering. Raise the batch size to 10, and watch it calm down.",
         "deliveries",
-        SGD(learning_rate=0.1, iterations=400, batch_size=1, decay=0.0),
+        SGD(learning_rate=0.12, iterations=400, batch_size=1, decay=0.0),
     ),
     "overfitting": Lesson(
         "Overfitting",

@@ -84,9 +84,6 @@ def coefficient_table(result: Result) -> None:
         table[rows].style.apply(lambda _: tints.tolist()),
         hide_index=True,
         height="content" if len(table) <= ROWS_IN_SIGHT else "auto",
-        column_config={
-            name: st.column_config.Column(alignment="right") for name in table.columns[1:]
-        },
     )
 
 

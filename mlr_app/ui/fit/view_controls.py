@@ -10,7 +10,8 @@ import streamlit as st
 from mlr_app.analysis.design import Design
 from mlr_app.analysis.features import Feature
 from mlr_app.analysis.lab.contours import Contours, coefficient_names
-from mlr_app.analysis.lab.scene import Scene
+from mlr_app.analysis.lab.scene import Scene, rank
+from mlr_app.analysis.result import Result
 from mlr_app.figures.scene import LEVEL_COLOURS
 from mlr_app.ui.widgets import bound
 from mlr_app.ui.workspace import Workspace
@@ -28,17 +29,20 @@ class View:
     sticks: bool = False
     ghost: bool = True
 
-    def colour_title(self, design: Design) -> str:
-        choices = _colourings(design)
-        few = (
-            title
+    def colour_title(self, settled: Result) -> str:
+        """By default, the category that matters most, of those with a colour for each level."""
+        choices = _colourings(settled.design)
+        if self.colour in choices:
+            return self.colour
+        ranks = {
+            title: rank(settled, by)
             for title, by in choices.items()
             if isinstance(by, Feature) and len(by.levels) <= len(LEVEL_COLOURS)
-        )
-        return self.colour if self.colour in choices else next(few, "Nothing")
+        }
+        return min(ranks, key=ranks.__getitem__, default="Nothing")
 
-    def colour_in(self, design: Design) -> Feature | str:
-        return _colourings(design)[self.colour_title(design)]
+    def colour_in(self, settled: Result) -> Feature | str:
+        return _colourings(settled.design)[self.colour_title(settled)]
 
 
 def view_of(current: Workspace) -> View:
@@ -60,7 +64,7 @@ def view_controls(current: Workspace) -> None:
             if len(features := design.spec.features) > 2:
                 axes = [axis.feature.name for axis in Scene.of(current.settled, view.axes).axes]
                 _pair(current, "axes", ("First 3D axis", "Second 3D axis"), features, axes)
-            colour = field("colour", view.colour_title(design))
+            colour = field("colour", view.colour_title(current.settled))
             st.selectbox("Colour the points by", _colourings(design), width=CHOICE_WIDTH, **colour)
         with contour_map:
             names = coefficient_names(current.result)

@@ -43,7 +43,7 @@ def timeline_data(current: Workspace) -> dict[str, Any]:
     contours = Contours.of(result, view.coefficients)
     frame = (scene, view.coefficients, contours and is_standardised(result))
     views = current.derive("views", frame, partial(Views, scene, contours))
-    looks = (scene, view.colour_in(result.design), view.sticks, view.ghost)
+    looks = (scene, view.colour_in(settled), view.sticks, view.ghost)
 
     data: dict[str, Any] = {
         "story": current.derive("story", result, _new_id),

@@ -68,7 +68,7 @@ export class Chart {
       gridcolor: theme.wall,
       zeroline: false,
       fixedrange: true,
-      exponentformat: "e",
+      exponentformat: "B",
       minorloglabels: "complete",
       ...axis,
       title: { ...axis.title, standoff: 6 },

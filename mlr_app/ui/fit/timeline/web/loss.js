@@ -24,7 +24,7 @@ export class LossView {
     const across = { title: { text: "Step" }, range: [-0.02 * last, 1.02 * last], showgrid: false };
     const range = this.range();
     const type = this.isLog ? "log" : "linear";
-    const tickformat = this.least >= 1e4 && this.least < 1e12 ? "~s" : ",.5~g";
+    const tickformat = this.least >= 1 ? "" : ",.5~g";
     const up = { title: { text: "MSE" }, type, range, nticks: 6, tickformat };
     const decades = this.isLog ? range[1] - range[0] : 0;
     // Plotly would label every digit of a short logarithmic axis, one on top of the other.

@@ -20,6 +20,6 @@ export function followStep(newStep) {
   if (!rows) return;
   const line = (tag, cells) => element("tr", ...cells.map((cell) => element(tag, cell)));
   const lines = [line("th", data.headings), ...rows.map((row) => line("td", row))];
-  root.querySelector("b").textContent = `At step ${whole(step)} of the timeline`;
+  root.querySelector("b").textContent = `Step ${whole(Math.max(step, 1))}`;
   root.querySelector("table").replaceChildren(...lines);
 }
