@@ -5,7 +5,7 @@ from functools import partial
 
 import streamlit as st
 
-from mlr_app.analysis import phrases
+from mlr_app import phrases
 from mlr_app.analysis.lab.race import enter, standings, sweep
 from mlr_app.analysis.solvers import METHODS
 from mlr_app.figures.race import path_chart, race_chart, sweep_chart, validation_chart

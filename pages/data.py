@@ -5,7 +5,7 @@ from functools import partial
 import pandas as pd
 import streamlit as st
 
-from mlr_app.analysis import phrases
+from mlr_app import phrases
 from mlr_app.analysis.design import PLOTTED_ROWS, sample_positions
 from mlr_app.analysis.profile import SAMPLED_ROWS, column_profiles, correlations, roles
 from mlr_app.figures.exploration import correlation_map, target_against

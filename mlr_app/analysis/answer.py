@@ -5,7 +5,7 @@ import math
 import numpy as np
 import pandas as pd
 
-from mlr_app.analysis import phrases
+from mlr_app import phrases
 from mlr_app.analysis.features import Feature
 from mlr_app.analysis.model import Model
 from mlr_app.analysis.prediction import NUMBERS, predict_values

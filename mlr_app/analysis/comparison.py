@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
-from mlr_app.analysis import phrases
+from mlr_app import phrases
 from mlr_app.analysis.design import Design, build_design
 from mlr_app.analysis.result import Result, fit
 from mlr_app.analysis.solvers import METHODS, name_of

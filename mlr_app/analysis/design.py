@@ -5,12 +5,12 @@ from functools import cached_property
 
 import numpy as np
 
-from mlr_app.analysis import phrases
+from mlr_app import phrases
 from mlr_app.analysis.encoding import Encoding, learn_encoding
 from mlr_app.analysis.features import Feature, Rows, learn_feature
 from mlr_app.analysis.spec import Spec
 from mlr_app.errors import InputError
-from mlr_app.reading import Kind, Question, Table, name_lines
+from mlr_app.reading import Kind, Question, Table
 from mlr_core import Matrix, Problem, Vector, hold_out
 
 PLOTTED_ROWS = 2_000
@@ -144,12 +144,14 @@ def _usable_rows(table: Table, spec: Spec) -> tuple[np.ndarray, list[str]]:
 
     def refuse(rows: np.ndarray, cause: str) -> None:
         if np.any(rows & usable):
-            raise InputError(cause.replace("{lines}", name_lines(table.frame.index[rows & usable])))
+            raise InputError(
+                cause.replace("{lines}", phrases.name_lines(table.frame.index[rows & usable]))
+            )
 
     if spec.excluded_lines:
         excluded = table.frame.index.isin(spec.excluded_lines)
         if absent := sorted(set(spec.excluded_lines) - set(table.frame.index[excluded])):
-            raise InputError(f"There is no data row to exclude at {name_lines(absent)}.")
+            raise InputError(f"There is no data row to exclude at {phrases.name_lines(absent)}.")
         leave_out(excluded, "excluded by you")
     for name in spec.columns:
         leave_out(table.frame[name].isna().to_numpy(), f'no value for "{name}"')
@@ -182,7 +184,7 @@ def _split(usable: np.ndarray, spec: Spec) -> tuple[Rows, np.ndarray]:
 def _left_out(table: Table, rows: np.ndarray, reason: str) -> list[str]:
     if not rows.size:
         return []
-    lines = name_lines(table.frame.index[rows])
+    lines = phrases.name_lines(table.frame.index[rows])
     return [f"{phrases.count(rows.size, 'row')} left out ({reason}): {lines}."]
 
 

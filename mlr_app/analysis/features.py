@@ -5,8 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from mlr_app import limits
-from mlr_app.analysis import phrases
+from mlr_app import limits, phrases
 from mlr_app.analysis.spec import Spec
 from mlr_app.errors import InputError
 from mlr_app.reading import Kind, Table

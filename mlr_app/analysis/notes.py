@@ -1,6 +1,6 @@
 """All that a person should be told about a fit."""
 
-from mlr_app.analysis import phrases
+from mlr_app import phrases
 from mlr_app.analysis.design import Design
 from mlr_app.analysis.result import Result
 from mlr_app.analysis.sentences import dependency

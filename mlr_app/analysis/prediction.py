@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from mlr_app.analysis import phrases
+from mlr_app import phrases
 from mlr_app.analysis.design import refuse_open_questions
 from mlr_app.analysis.features import Feature, Rows, labels_of
 from mlr_app.analysis.model import Model

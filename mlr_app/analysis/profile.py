@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from mlr_app.analysis import phrases
+from mlr_app import phrases
 from mlr_app.analysis.design import sample_positions
 from mlr_app.analysis.features import spell
 from mlr_app.analysis.spec import Spec

@@ -7,7 +7,7 @@ import numpy as np
 
 from mlr_app.analysis.design import Design, Part
 from mlr_app.analysis.uncertainty import Uncertainty, Whitening
-from mlr_app.reading import name_lines
+from mlr_app.phrases import name_lines
 from mlr_core import Descent, Exact, Penalised, Problem, Solution, Solver, Status, Vector
 
 ROUNDING = 4 * np.finfo(float).eps

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from mlr_app.analysis import phrases
+from mlr_app import phrases
 from mlr_app.analysis.encoding import Encoding, Term, Variable
 from mlr_app.analysis.features import Feature
 from mlr_app.analysis.result import Result

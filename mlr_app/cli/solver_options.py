@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-from mlr_app.analysis import phrases
+from mlr_app import phrases
 from mlr_app.analysis.solvers import METHODS, make_solver
 from mlr_app.errors import InputError
 from mlr_core import Solver

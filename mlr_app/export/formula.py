@@ -6,7 +6,7 @@ from string import ascii_uppercase
 
 import numpy as np
 
-from mlr_app.analysis import phrases
+from mlr_app import phrases
 from mlr_app.analysis.encoding import Variable
 from mlr_app.analysis.features import Feature
 from mlr_app.analysis.model import Model

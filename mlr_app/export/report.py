@@ -9,7 +9,7 @@ import pandas as pd
 import plotly.graph_objects as go
 from plotly.offline import get_plotlyjs
 
-from mlr_app.analysis import phrases
+from mlr_app import phrases
 from mlr_app.analysis.checks import Check, Overview, Verdict, overview, run_checks
 from mlr_app.analysis.equation import equation
 from mlr_app.analysis.result import Result

@@ -8,7 +8,7 @@ from typing import Any
 
 import pandas as pd
 
-from mlr_app.analysis import phrases
+from mlr_app import phrases
 from mlr_app.analysis.checks import Check, Verdict, overview, run_checks
 from mlr_app.analysis.comparison import Comparison
 from mlr_app.analysis.equation import equation

@@ -8,7 +8,7 @@ import pandas as pd
 import plotly.graph_objects as go
 from scipy import special
 
-from mlr_app.analysis import phrases
+from mlr_app import phrases
 from mlr_app.analysis.checks import Check, Verdict
 from mlr_app.analysis.checks.autocorrelation import weighted_residuals
 from mlr_app.analysis.checks.collinearity import LARGEST_INFLATION, overlaps
@@ -18,13 +18,21 @@ from mlr_app.analysis.design import PLOTTED_ROWS
 from mlr_app.analysis.features import Feature
 from mlr_app.analysis.result import Result
 from mlr_app.analysis.statistics import coefficient_table
-from mlr_app.figures.style import BLUE, CATEGORICAL, GREY, ORANGE, RED, chart_text, figure
+from mlr_app.figures.style import (
+    BLUE,
+    CATEGORICAL,
+    GREY,
+    ORANGE,
+    RED,
+    chart_text,
+    figure,
+    tick_text,
+)
 from mlr_app.reading import Kind
 from mlr_core import Vector
 
 HEIGHT = 250
 MOST_BARS, MOST_INTERVALS = 10, 25
-LONGEST_LABEL = 24
 MILLISECONDS_A_DAY = 86_400_000
 GUIDE = {"color": GREY, "width": 1, "dash": "dash"}
 
@@ -177,7 +185,10 @@ def _against(result: Result, check: Check, y: Vector, y_title: str) -> go.Figure
     axis: dict[str, Any] = {}
     if levels:
         jitter = np.random.default_rng(0).uniform(-0.25, 0.25, len(x))
-        axis = {"tickvals": list(range(len(levels))), "ticktext": [_short(each) for each in levels]}
+        axis = {
+            "tickvals": list(range(len(levels))),
+            "ticktext": [tick_text(each) for each in levels],
+        }
         axis["range"] = [-0.5, len(levels) - 0.5]
     elif features and features[0].kind is Kind.DATE:
         x, axis = x * MILLISECONDS_A_DAY, {"type": "date"}
@@ -203,7 +214,7 @@ def _groups(result: Result, features: list[Feature]) -> list[tuple[str, str, np.
     else:
         masks = {"low": values <= feature.typical, "high": values > feature.typical}
     return [
-        (f"{_short(feature.name)}: {_short(name)}", colour, mask)
+        (f"{tick_text(feature.name)}: {tick_text(name)}", colour, mask)
         for (name, mask), colour in zip(masks.items(), CATEGORICAL, strict=False)
         if mask.any()
     ]
@@ -252,12 +263,7 @@ def _rows_chart(result: Result, traces: list[go.Scatter], x: str, y: str) -> go.
 def _name_rows(chart: go.Figure, names: list[str]) -> go.Figure:
     return chart.update_yaxes(
         tickvals=list(range(len(names))),
-        ticktext=[_short(name) for name in names],
+        ticktext=[tick_text(name) for name in names],
         range=[len(names) - 0.5, -0.5],
         showgrid=False,
     )
-
-
-def _short(name: str) -> str:
-    half = LONGEST_LABEL // 2
-    return chart_text(name if len(name) <= LONGEST_LABEL else f"{name[:half]}…{name[1 - half :]}")

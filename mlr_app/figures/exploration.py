@@ -4,12 +4,11 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from mlr_app.figures.style import BLUE, RED, chart_text, figure
+from mlr_app.figures.style import BLUE, RED, chart_text, figure, tick_text
 from mlr_app.reading import Kind, Table
 
 MOST_LABELS = 12
 MOST_CELLS_WITH_TEXT = 12**2
-LONGEST_TICK = 24
 
 
 def correlation_map(correlations: pd.DataFrame) -> go.Figure:
@@ -59,7 +58,4 @@ def target_against(table: Table, target: str, feature: str, positions: np.ndarra
 
 
 def _ticks(positions: list[int], names: list[str]) -> dict[str, object]:
-    short = [
-        name if len(name) <= LONGEST_TICK else name[: LONGEST_TICK - 1] + "…" for name in names
-    ]
-    return {"tickvals": positions, "ticktext": [chart_text(name) for name in short]}
+    return {"tickvals": positions, "ticktext": [tick_text(name) for name in names]}

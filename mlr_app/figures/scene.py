@@ -5,12 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from mlr_app.analysis import phrases
+from mlr_app import phrases
 from mlr_app.analysis.features import Feature
 from mlr_app.analysis.lab.scene import Axis, Points, Scene, parts_of
 from mlr_app.figures.style import GREEN, GREY, ORANGE, PINK, RED, SKY, chart_text, scene_text
 from mlr_app.reading import Kind
-from mlr_app.reading.receipt import shorten
 from mlr_core import Matrix
 
 MOST_STICKS = 300
@@ -69,10 +68,12 @@ def _groups(scene: Scene, points: Points, colour_by: Feature | str) -> list[dict
     levels, counts = np.unique(codes, return_counts=True)
     named = np.sort(levels[np.argsort(-counts, kind="stable")[: len(LEVEL_COLOURS)]])
     groups = [
-        _group(scene, points, shorten(colour_by.show(level), 20), colour, codes == level)
+        _group(scene, points, phrases.shorten(colour_by.show(level), 20), colour, codes == level)
         for level, colour in zip(named, LEVEL_COLOURS, strict=False)
     ]
-    groups[0]["name"] = f"{shorten(colour_by.name, 20)}: {groups[0]['name']}"  # heads the legend
+    groups[0]["name"] = (
+        f"{phrases.shorten(colour_by.name, 20)}: {groups[0]['name']}"  # heads the legend
+    )
     if (rest := ~np.isin(codes, named)).any():
         groups.append(_group(scene, points, "others", GREY, rest))
     return groups
@@ -101,7 +102,7 @@ def _group(
 def _hover_template(scene: Scene) -> str:
     names = [*(axis.feature.name for axis in scene.axes), scene.settled.design.spec.target]
     lines = [
-        f"{chart_text(shorten(name))}: %{{customdata[{place}]}}"
+        f"{chart_text(phrases.shorten(name))}: %{{customdata[{place}]}}"
         for place, name in enumerate([*names, "final residual"], start=1)
     ]
     return "<br>".join(["<b>line %{customdata[0]}</b>", *lines]) + "<extra></extra>"
@@ -112,7 +113,7 @@ def _axis(scene: Scene, axis: Axis) -> dict[str, Any]:
     margin = (high - low) / 25
     layout = _title(scene, feature.label) | {"range": [low - margin, high + margin]}
     if feature.levels:
-        labels = [_text(scene, shorten(feature.show(level), 14)) for level in axis.levels]
+        labels = [_text(scene, phrases.shorten(feature.show(level), 14)) for level in axis.levels]
         layout |= {"tickvals": list(range(len(labels))), "ticktext": labels}
     elif feature.kind is Kind.DATE and not feature.logged:
         days = np.linspace(low, high, 4)
@@ -123,7 +124,7 @@ def _axis(scene: Scene, axis: Axis) -> dict[str, Any]:
 
 def _title(scene: Scene, title: str, suffix: str = "") -> dict[str, Any]:
     longest = 18 if len(scene.axes) == 2 else 36  # in 3D, longer titles run into each other
-    return {"title": {"text": _text(scene, shorten(title, longest) + suffix)}}
+    return {"title": {"text": _text(scene, phrases.shorten(title, longest) + suffix)}}
 
 
 def _text(scene: Scene, text: str) -> str:

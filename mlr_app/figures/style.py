@@ -17,6 +17,8 @@ CATEGORICAL = [BLUE, ORANGE, GREEN, PINK, RED, SKY, GREY]
 # Plotly otherwise offers to send the user's data to its cloud.
 CONFIG = {"displaylogo": False, "showSendToCloud": False}
 
+LONGEST_TICK = 24
+
 _ENTITIES = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;", "%": "&#37;", "$": "&#36;"})
 _LOOK_ALIKES = str.maketrans("<>", "‹›")
 
@@ -24,6 +26,12 @@ _LOOK_ALIKES = str.maketrans("<>", "‹›")
 def chart_text(text: str) -> str:
     """For titles, ticks, legends and hover text, which would read tags and `%{...}`."""
     return text.translate(_ENTITIES)
+
+
+def tick_text(text: str) -> str:
+    """A long name loses its middle, since names that start alike often differ at the end."""
+    half = LONGEST_TICK // 2
+    return chart_text(text if len(text) <= LONGEST_TICK else f"{text[:half]}…{text[1 - half :]}")
 
 
 def scene_text(text: str) -> str:

@@ -6,8 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from mlr_app import limits
-from mlr_app.analysis import phrases
+from mlr_app import limits, phrases
 from mlr_app.analysis.equation import digits_needed
 from mlr_app.analysis.lab.advice import pace
 from mlr_app.analysis.lab.contours import Contours, coefficient_names, is_standardised
@@ -16,7 +15,6 @@ from mlr_app.analysis.lab.scene import Scene
 from mlr_app.analysis.result import Result
 from mlr_app.figures import style
 from mlr_app.figures.scene import packed
-from mlr_app.reading.receipt import shorten
 from mlr_core import Descent
 from mlr_core.advice import rate_ladder, survey
 
@@ -78,7 +76,9 @@ class Views:
         standardised = is_standardised(result)
         caption = "Standardised" if standardised else "In your units"
         if others := [name for name in coefficient_names(result) if name not in contours.names]:
-            rest = shorten(others[0], 20) if len(others) == 1 else f"the other {len(others)}"
+            rest = (
+                phrases.shorten(others[0], 20) if len(others) == 1 else f"the other {len(others)}"
+            )
             caption += f", with {rest} refitted at each point"
         return {
             "titles": [style.chart_text(_brief(name)) for name in contours.names],

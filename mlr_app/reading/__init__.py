@@ -2,7 +2,7 @@
 
 from mlr_app.reading.options import Kind, ReadOptions
 from mlr_app.reading.reader import read_new_rows, read_table
-from mlr_app.reading.receipt import Answer, Note, Question, Receipt, Skipped, name_lines
+from mlr_app.reading.receipt import Answer, Note, Question, Receipt, Skipped
 from mlr_app.reading.table import Table
 
 __all__ = [
@@ -14,7 +14,6 @@ __all__ = [
     "Receipt",
     "Skipped",
     "Table",
-    "name_lines",
     "read_new_rows",
     "read_table",
 ]

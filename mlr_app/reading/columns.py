@@ -9,11 +9,11 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from mlr_app.phrases import quote, quoted
 from mlr_app.reading.dates import Dates, read_dates
 from mlr_app.reading.grid import Positions, where
 from mlr_app.reading.numbers import BARE, SAMPLE, Numbers, are_codes, read_numbers
 from mlr_app.reading.options import Kind
-from mlr_app.reading.receipt import quote, quote_some
 from mlr_app.reading.spelling import COMPACT_DATE, MISSING_WORDS, Look, look
 
 STRAY_SHARE = 0.1
@@ -127,7 +127,7 @@ def _why_not_numbers(column: Column, numbers: Numbers) -> str:
     read = np.count_nonzero(~np.isnan(numbers.values))
     varied = len(pc.unique(column.cells[:SAMPLE])) > min(2 * FEW, len(column.cells) / 2)
     if numbers.unit and numbers.other_units and varied:
-        listed = quote_some([numbers.unit, *numbers.other_units], FEW)
+        listed = quoted([numbers.unit, *numbers.other_units], FEW)
         return f"mixes the units {listed}, so it is read as labels. Use one unit to get numbers."
     if read and not numbers.other_units[1:] and 2 * read >= len(column.strays):
         example = quote(column.text(column.strays[0]))

@@ -14,8 +14,9 @@ from numpy.typing import ArrayLike, NDArray
 
 from mlr_app import limits
 from mlr_app.errors import InputError
+from mlr_app.phrases import count, shorten
 from mlr_app.reading.layout import Layout
-from mlr_app.reading.receipt import Skipped, count, shorten
+from mlr_app.reading.receipt import Skipped
 from mlr_app.reading.separators import Record, end_of_line, unix_lines
 
 Positions = NDArray[np.intp]

@@ -6,8 +6,9 @@ from dataclasses import dataclass, field
 from itertools import pairwise
 
 from mlr_app.errors import InputError
+from mlr_app.phrases import count
 from mlr_app.reading.names import fold
-from mlr_app.reading.receipt import Note, count
+from mlr_app.reading.receipt import Note
 from mlr_app.reading.rows import ROWS_JUDGED, Rows
 from mlr_app.reading.separators import Record, is_comment
 from mlr_app.reading.spelling import VALUES, Look

@@ -4,12 +4,13 @@ from dataclasses import dataclass, replace
 
 from mlr_app import limits
 from mlr_app.errors import InputError
+from mlr_app.phrases import count, name_lines, quote, quoted, shorten
 from mlr_app.reading import workbook
 from mlr_app.reading.grid import BLANK, Grid, check_quotes, split
 from mlr_app.reading.layout import Layout, find_layout
 from mlr_app.reading.names import unique_names
 from mlr_app.reading.options import Kind, ReadOptions
-from mlr_app.reading.receipt import Note, Skipped, count, name_lines, quote, quote_some, shorten
+from mlr_app.reading.receipt import Note, Skipped
 from mlr_app.reading.rows import too_many_columns
 from mlr_app.reading.separators import (
     GAPS,
@@ -81,7 +82,7 @@ def locate(data: bytes, expected: dict[str, Kind], options: ReadOptions) -> Loca
     if layout.header is None and len(kept) < len(expected):
         raise InputError(
             f"The rows have {count(len(kept), 'value')} and no header, but the model needs "
-            f"{quote_some(list(expected))}. Give one value for each, in that order."
+            f"{quoted(list(expected))}. Give one value for each, in that order."
         )
     if layout.header is None and len(kept) == len(expected):
         header = list(expected)

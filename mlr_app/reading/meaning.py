@@ -9,6 +9,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from mlr_app.phrases import count, name_lines, quote, quoted
 from mlr_app.reading.codes import Code, find_codes, spans
 from mlr_app.reading.columns import Column, plain
 from mlr_app.reading.dates import Dates
@@ -17,7 +18,7 @@ from mlr_app.reading.labels import Groups, read_labels
 from mlr_app.reading.names import markers_by_column
 from mlr_app.reading.numbers import Numbers, read_numbers
 from mlr_app.reading.options import ReadOptions
-from mlr_app.reading.receipt import Answer, Note, Question, count, name_lines, quote, quote_some
+from mlr_app.reading.receipt import Answer, Note, Question
 from mlr_app.reading.spelling import POINT_CURRENCIES, SPREADSHEET_ERRORS
 
 
@@ -156,7 +157,7 @@ class Meaning:
         values, similar = read_labels(column.cells, [*gaps, *self.missing[column.name]], merge)
         if similar:
             self.similar_labels[column.name] = similar
-            spellings = quote_some(similar[0], 3)
+            spellings = quoted(similar[0], 3)
             self._note(
                 column,
                 f"has labels that differ only in case or spacing, such as {spellings}. "

@@ -6,7 +6,8 @@ import unicodedata
 from collections.abc import Sequence
 
 from mlr_app.errors import InputError
-from mlr_app.reading.receipt import Note, quote, quote_some
+from mlr_app.phrases import quote, quoted
+from mlr_app.reading.receipt import Note
 from mlr_app.reading.spelling import INVISIBLE
 
 
@@ -62,11 +63,11 @@ def find(names: Sequence[str], wanted: str) -> str:
         return found[0]
     if found:
         raise InputError(
-            f"{quote(wanted)} could be {quote_some(found)}. Write the name exactly as in the file."
+            f"{quote(wanted)} could be {quoted(found)}. Write the name exactly as in the file."
         )
     if re.fullmatch(r"\d{1,9}", wanted.strip()) and 1 <= int(wanted) <= len(names):
         return names[int(wanted) - 1]
     folded = {fold(name): name for name in names}
     close = [folded[name] for name in difflib.get_close_matches(fold(wanted), folded)]
-    hint = f"Close names: {quote_some(close)}" if close else f"The columns are {quote_some(names)}"
+    hint = f"Close names: {quoted(close)}" if close else f"The columns are {quoted(names)}"
     raise InputError(f"There is no column {quote(wanted)}. {hint}.")

@@ -11,13 +11,14 @@ import pandas as pd
 import pyarrow as pa
 
 from mlr_app.errors import InputError
+from mlr_app.phrases import count, listing, name_lines, quote
 from mlr_app.reading import names
 from mlr_app.reading.columns import Column, read_column
 from mlr_app.reading.grid import BLANK, Grid
 from mlr_app.reading.locate import locate
 from mlr_app.reading.meaning import Meaning
 from mlr_app.reading.options import Kind, ReadOptions
-from mlr_app.reading.receipt import Note, Receipt, Skipped, count, name_lines, name_some, quote
+from mlr_app.reading.receipt import Note, Receipt, Skipped
 from mlr_app.reading.separators import SEPARATORS
 from mlr_app.reading.table import Table
 from mlr_app.reading.totals import find_totals
@@ -132,7 +133,7 @@ def _note_skipped(skipped: tuple[Skipped, ...]) -> list[Note]:
             + f" to line {run.last_line}" * (run.last_line > run.first_line)
             for run in runs[:5]
         ]
-        text = f"Skipped {name_some(places, len(runs))} ({reason}): {quote(runs[0].text)}."
+        text = f"Skipped {listing(places, 5, len(runs))} ({reason}): {quote(runs[0].text)}."
         notes.append(Note(None, text))
     return notes
 

@@ -11,10 +11,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from mlr_app.errors import InputError
+from mlr_app.phrases import count, shorten
 from mlr_app.reading.grid import BLANK, Grid, Positions, no_rows, where
 from mlr_app.reading.layout import Layout
 from mlr_app.reading.names import fold
-from mlr_app.reading.receipt import Skipped, count, shorten
+from mlr_app.reading.receipt import Skipped
 from mlr_app.reading.separators import Record
 from mlr_app.reading.spelling import VALUES, Look, look
 

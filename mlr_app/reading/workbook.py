@@ -10,7 +10,7 @@ from pathlib import Path
 
 from mlr_app import limits
 from mlr_app.errors import InputError
-from mlr_app.reading.receipt import quote, quote_some
+from mlr_app.phrases import quote, quoted
 
 ZIP, COMPOUND_FILE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 FILLED_CELL = re.compile(rb'c r="([A-Z]{1,3})(\d{1,9})"[^>/]*>')
@@ -44,7 +44,7 @@ def read_sheet(data: bytes, wanted: str | None) -> tuple[bytes, str, tuple[str, 
     summary, _, text = run.stdout.partition(b"\n")
     name, sheets, cells = json.loads(summary)
     if wanted and wanted != name:
-        raise InputError(f"There is no sheet {quote(wanted)}. Choose from {quote_some(sheets)}.")
+        raise InputError(f"There is no sheet {quote(wanted)}. Choose from {quoted(sheets)}.")
     _check_cells(cells)
     return text, name, tuple(sheets)
 

@@ -5,6 +5,7 @@ import gc
 import importlib
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
+from typing import Any
 
 import pyarrow as pa
 from streamlit.runtime import Runtime
@@ -27,11 +28,16 @@ async def housekeeping(_: object) -> AsyncIterator[None]:
 
 
 async def _sweep() -> None:
-    """Streamlit drops an expired session only when it next lists them, which may be never."""
-    sessions, held = Runtime.instance()._session_mgr, 0
+    """Streamlit drops an expired session only when another one ends, which may be never."""
+    manager: Any = Runtime.instance()._session_mgr
+    ended = manager._session_storage._cache
     while True:
         await asyncio.sleep(SWEEP_SECONDS)
-        before, held = held, len(sessions.list_sessions())
-        if held < before:
+        expired = [entry.session for key, entry in ended._data.copy().items() if key not in ended]
+        for session in expired:
+            session.shutdown()
+            session.session_state.clear()
+        if expired:
+            ended.expire()
             gc.collect()
             pa.default_memory_pool().release_unused()

@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from mlr_app.analysis import phrases
+from mlr_app import phrases
 from mlr_app.reading import Kind
 from mlr_app.ui.samples import SAMPLES
 from mlr_app.ui.session import session, workspace

@@ -8,11 +8,10 @@ from typing import Any
 
 import streamlit as st
 
-from mlr_app import limits
-from mlr_app.analysis import phrases
+from mlr_app import limits, phrases
 from mlr_app.analysis.features import is_category, labels_of
 from mlr_app.analysis.spec import LARGEST_HOLD_OUT
-from mlr_app.reading import Kind, name_lines
+from mlr_app.reading import Kind
 from mlr_app.ui.widgets import bound, literal
 from mlr_app.ui.workspace import Workspace
 
@@ -72,7 +71,7 @@ def row_controls(workspace: Workspace) -> None:
     choice = bound("weights", spec.weights, partial(_weigh_by, workspace))
     st.selectbox("Weights", numeric, index=None, placeholder="Equal", **choice)
     if spec.excluded_lines:
-        st.caption(f"Excluded: {name_lines(spec.excluded_lines)}.")
+        st.caption(f"Excluded: {phrases.name_lines(spec.excluded_lines)}.")
         rows = phrases.count(len(spec.excluded_lines), "row")
         st.button(f"Restore {rows}", on_click=lambda: workspace.change_spec(excluded_lines=()))
 

@@ -1,6 +1,6 @@
 import pytest
 
-from mlr_app.analysis import phrases
+from mlr_app import phrases
 from mlr_app.analysis.lab.advice import advise
 from mlr_app.analysis.result import fit
 from mlr_app.ui.workspace import Workspace

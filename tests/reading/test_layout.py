@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 
 from mlr_app.errors import InputError
-from mlr_app.reading import Kind, ReadOptions, name_lines, read_table
+from mlr_app.phrases import name_lines
+from mlr_app.reading import Kind, ReadOptions, read_table
 
 ROWS = [
     ("north", 4, 5.02, 33.08),

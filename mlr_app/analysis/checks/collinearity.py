@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mlr_app.analysis import phrases
+from mlr_app import phrases
 from mlr_app.analysis.checks.check import SIGNIFICANCE, Finding, Remedy, Verdict
 from mlr_app.analysis.design import Design
 from mlr_app.analysis.result import Result

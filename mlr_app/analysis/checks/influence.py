@@ -8,7 +8,7 @@ from scipy import special
 from mlr_app.analysis.checks.check import SIGNIFICANCE, Finding, Remedy, Verdict
 from mlr_app.analysis.checks.trial import Trial, standardised_residuals
 from mlr_app.analysis.result import FULL_LEVERAGE, Result
-from mlr_app.reading import name_lines
+from mlr_app.phrases import name_lines
 from mlr_core import Vector
 
 SMALLEST_SHIFT = 1.5  # DFFITS: how far a row pulls the fit, in standard errors

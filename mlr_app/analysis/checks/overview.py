@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mlr_app.analysis import phrases
+from mlr_app import phrases
 from mlr_app.analysis.checks.check import Check, Remedy, Verdict
 from mlr_app.analysis.checks.trial import standardised_residuals, why_no_residuals
 from mlr_app.analysis.result import Result

@@ -7,8 +7,7 @@ from itertools import islice
 
 import numpy as np
 
-from mlr_app import limits
-from mlr_app.analysis import phrases
+from mlr_app import limits, phrases
 from mlr_app.analysis.result import Result
 from mlr_core import SGD, Descent, Exact, Momentum, Problem, Ridge, Solver, Status
 from mlr_core.advice import (

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mlr_app.analysis import phrases
+from mlr_app import phrases
 from mlr_app.analysis.lab.contours import coefficient_names
 from mlr_app.analysis.result import Result
 from mlr_core import SGD, Adam, Descent, Matrix, Momentum, Penalised, Vector

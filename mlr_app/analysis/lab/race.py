@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from mlr_app.analysis import phrases
+from mlr_app import phrases
 from mlr_app.analysis.design import Design
 from mlr_app.analysis.solvers import METHODS, name_of
 from mlr_core import Descent, Fan, FitError, Problem, Solution, Solver, Vector

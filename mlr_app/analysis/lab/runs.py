@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from mlr_app.analysis import phrases
+from mlr_app import phrases
 from mlr_app.analysis.lab.advice import expected_steps, roughly
 from mlr_app.analysis.result import Result
 from mlr_core import Descent, Matrix, Problem, Status

@@ -7,7 +7,7 @@ from typing import Self
 
 import numpy as np
 
-from mlr_app.analysis import phrases
+from mlr_app import phrases
 from mlr_app.analysis.design import Design, Part
 from mlr_app.analysis.encoding import Variable
 from mlr_app.analysis.features import Feature

@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from mlr_app.analysis import phrases
+from mlr_app import phrases
 from mlr_app.analysis.comparison import compare
 from mlr_app.analysis.spec import Spec
 from mlr_app.errors import InputError

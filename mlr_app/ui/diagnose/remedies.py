@@ -6,7 +6,7 @@ import pandas as pd
 import plotly.graph_objects as go
 import streamlit as st
 
-from mlr_app.analysis import phrases
+from mlr_app import phrases
 from mlr_app.analysis.checks import Check, Remedy, run_checks
 from mlr_app.analysis.comparison import original_errors
 from mlr_app.analysis.spec import Spec

@@ -9,7 +9,7 @@ from typing import TypeVar
 import pandas as pd
 import streamlit as st
 
-from mlr_app.analysis import phrases
+from mlr_app import phrases
 from mlr_app.analysis.result import Result
 from mlr_app.analysis.sentences import sentences
 from mlr_app.analysis.statistics import (

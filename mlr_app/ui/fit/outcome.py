@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
-from mlr_app.analysis import phrases
+from mlr_app import phrases
 from mlr_app.analysis.equation import digits_needed
 from mlr_app.analysis.lab.advice import advise
 from mlr_app.analysis.notes import fit_notes

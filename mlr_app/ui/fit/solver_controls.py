@@ -5,7 +5,7 @@ from typing import Any
 
 import streamlit as st
 
-from mlr_app.analysis import phrases
+from mlr_app import phrases
 from mlr_app.analysis.result import Result
 from mlr_app.analysis.solvers import METHODS, settings_of
 from mlr_app.ui.widgets import bound

@@ -6,8 +6,7 @@ from functools import partial
 
 import streamlit as st
 
-from mlr_app import limits
-from mlr_app.analysis import phrases
+from mlr_app import limits, phrases
 from mlr_app.analysis.checks import Verdict, overview
 from mlr_app.analysis.model import Model
 from mlr_app.analysis.result import Result

@@ -7,7 +7,7 @@ from functools import partial
 import pandas as pd
 import streamlit as st
 
-from mlr_app.analysis import phrases
+from mlr_app import phrases
 from mlr_app.analysis.design import OpenQuestion
 from mlr_app.analysis.features import Rows
 from mlr_app.analysis.model import Model

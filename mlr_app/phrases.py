@@ -1,8 +1,11 @@
-"""Numbers and lists as a person would write them."""
+"""Numbers, names and lists as a person would write them."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
+from itertools import islice
+from typing import Any
 
+LINES_NAMED = 5
 HEADINGS = {
     "term": "Term",
     "estimate": "Estimate",
@@ -55,16 +58,29 @@ def count(how_many: int, noun: str) -> str:
     return f"{how_many:,} {noun}{'' if how_many == 1 else 's'}"
 
 
-def listing(words: Iterable[str], most: int = 8) -> str:
-    """A list such as "a, b and c", cut short when it is long."""
-    items = list(words)
-    if len(items) > most:
-        items[most - 1 :] = [f"{len(items) - most + 1:,} more"]
+def listing(words: Iterable[str], most: int = 8, total: int | None = None) -> str:
+    """A list such as "a, b and 3 more". Given their `total`, only the first words are read."""
+    items = list(islice(words, None if total is None else most))
+    if (rest := (total or len(items)) - most) > 0:
+        items[most:] = [f"{rest:,} more"]
     return " and ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
 
 
-def quoted(names: Iterable[str]) -> str:
-    return listing(f'"{name}"' for name in names)
+def name_lines(lines: Collection[Any]) -> str:
+    return listing((f"line {line}" for line in lines), LINES_NAMED, len(lines))
+
+
+def shorten(text: str, length: int = 60) -> str:
+    text = " ".join(text[: 4 * length].split())
+    return text if len(text) <= length else text[: length - 1] + "…"
+
+
+def quote(text: str) -> str:
+    return f'"{shorten(text)}"'
+
+
+def quoted(names: Iterable[str], most: int = 12) -> str:
+    return listing(map(quote, names), most)
 
 
 def weighted_sum(parts: Iterable[tuple[float, str]], digits: int = 4) -> str:
