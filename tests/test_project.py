@@ -7,15 +7,19 @@ import re
 import runpy
 import subprocess
 import sys
+import time
 import tomllib
 import zipfile
 from pathlib import Path
 
+import psutil
 from packaging.requirements import Requirement
 
-from benchmarks.classroom import hold_class
+from benchmarks.classroom import IMPATIENT, hold_class
+from benchmarks.tables import generated_csv
 from benchmarks.visitor import Visitor
 from mlr_app import limits
+from mlr_app.ui.housekeeping import SWEEP_SECONDS
 from tests.browser.dashboard import serving
 
 ROOT = Path(__file__).parents[1]
@@ -47,6 +51,20 @@ def test_sessions_at_once_see_only_their_own_latest_file():
     with serving() as (address, _):
         _, faults = hold_class(address, students=3, rows=300)
     assert faults == []
+
+
+def test_memory_is_given_back_when_a_session_has_ended():
+    with serving(env=IMPATIENT) as (address, process):
+        server, visitor = psutil.Process(process.pid), Visitor(address)
+        visitor.go_to("")
+        before = server.memory_info().rss
+        visitor.upload("large.csv", generated_csv(1_000_000, 4))
+        halfway = (before + server.memory_info().rss) / 2
+        visitor.leave()
+        deadline = time.monotonic() + 6 * SWEEP_SECONDS
+        while server.memory_info().rss > halfway:
+            assert time.monotonic() < deadline
+            time.sleep(0.5)
 
 
 def test_the_core_imports_only_numpy_and_the_standard_library():

@@ -1,8 +1,10 @@
 """Keeps a long-running server quick, and gives back the memory of those who have left."""
 
 import asyncio
+import ctypes
 import gc
 import importlib
+import platform
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from typing import Any
@@ -35,9 +37,16 @@ async def _sweep() -> None:
         await asyncio.sleep(SWEEP_SECONDS)
         expired = [entry.session for key, entry in ended._data.copy().items() if key not in ended]
         for session in expired:
+            if "session" in session.session_state:
+                session.session_state["session"].close()
             session.shutdown()
-            session.session_state.clear()
         if expired:
             ended.expire()
-            gc.collect()
-            pa.default_memory_pool().release_unused()
+            _give_back_memory()
+
+
+def _give_back_memory() -> None:
+    gc.collect()
+    pa.default_memory_pool().release_unused()
+    if platform.libc_ver()[0] == "glibc":  # which otherwise keeps what each thread has freed
+        ctypes.CDLL(None).malloc_trim(0)

@@ -21,7 +21,8 @@ class Session:
         """Work on a new file. A bad one leaves the previous work in place."""
         opened = Workspace(name, data, options=options or ReadOptions())
         try:
-            opened.spec.validate()
+            if not opened.spec.features and len(opened.table.kinds) == 1:
+                raise InputError("It has only one column. Check the separator, or add a feature.")
         except InputError as error:
             self.unread, self.refusal = opened, f"{name} was not opened. {error}"
             return
@@ -29,7 +30,14 @@ class Session:
         if self.upload and self.upload.name == name and self.upload.chosen_spec:
             # A corrected file keeps its model, but its rows may have moved.
             opened.chosen_spec = replace(self.upload.chosen_spec, excluded_lines=())
-        self.workspace, self.upload, self.unread = opened, opened, None
+        self.close()
+        self.workspace = self.upload = opened
+
+    def close(self) -> None:
+        """Let go of the user's files."""
+        for each in filter(None, [self.upload, self.unread]):
+            each.close()
+        self.upload = self.unread = None
 
 
 def session() -> Session:

@@ -36,6 +36,10 @@ class Workspace:
         spec, path = SAMPLES[sample].spec, HOME / "data" / f"{sample}.csv"
         return cls(path.name, path.read_bytes(), sample, chosen_spec=spec)
 
+    def close(self) -> None:
+        """Free the memory now: Streamlit keeps old callbacks, and with them this object."""
+        self.data, self.extras, self._derived = b"", {}, {}
+
     def derive(self, name: str, inputs: object, compute: Callable[[], T]) -> T:
         """`compute()`, remembered until `inputs` change. Only the latest value is kept."""
         known = self._derived.get(name)

@@ -1,5 +1,6 @@
 """The dashboard's state, without a browser."""
 
+import weakref
 from dataclasses import replace
 
 import pytest
@@ -44,6 +45,13 @@ def test_a_corrected_file_keeps_the_model_and_gives_the_corrected_result(session
     session.open_file("mine.csv", TABLE.replace(b",17", b",27"))
     assert session.workspace.spec.features == ("a",)
     assert session.workspace.settled.estimates[1] > before[1] + 0.5
+
+
+def test_a_replaced_file_is_let_go(session):
+    replaced = session.workspace
+    table = weakref.ref(replaced.result.design.table)
+    session.open_file("other.csv", TABLE)
+    assert (table(), replaced.data) == (None, b"")
 
 
 def test_a_failed_reading_changes_nothing(session):
