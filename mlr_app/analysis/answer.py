@@ -8,7 +8,7 @@ import pandas as pd
 from mlr_app import phrases
 from mlr_app.analysis.features import Feature
 from mlr_app.analysis.model import Model
-from mlr_app.analysis.prediction import NUMBERS, predict_values
+from mlr_app.analysis.prediction import NUMBERS
 from mlr_app.analysis.uncertainty import CONFIDENCE
 from mlr_app.reading import Kind
 
@@ -21,8 +21,12 @@ def starting_values(model: Model) -> dict[str, float]:
     exact = {feature.name: _within(feature, feature.typical) for feature in features}
     rounded = {feature.name: _rounded(feature, exact[feature.name]) for feature in features}
     trials = [exact | {name: value} for name, value in rounded.items()]
-    before, *after = predict_values(model, [exact, *trials])["note"]
-    tied = [name for name, note in zip(exact, after, strict=True) if note != before]
+    X = model.encoding.matrix(
+        {name: np.array([row[name] for row in (exact, *trials)]) for name in exact}
+    )
+    with np.errstate(all="ignore"):
+        moves = np.linalg.norm((X[1:] - X[0]) @ model.region.distance.matrix[1:], axis=1)
+    tied = [name for name, move in zip(exact, moves, strict=True) if move > 1]  # in deviations
     return rounded | {name: exact[name] for name in tied}
 
 

@@ -52,8 +52,8 @@ def default_features(table: Table, target: str, taken: tuple[str, ...] = ()) -> 
         for name in table.kinds
         if name != target and name not in taken
     }
-    if all(flaws.values()):  # with nothing else to go on, 1, 2, 3, ... is the x axis
-        flaws = {name: "" if flaw == COUNTS_ROWS else flaw for name, flaw in flaws.items()}
+    if all(flaws.values()):  # with nothing else, 1, 2, 3, ... is the x axis and gaps are borne
+        flaws = {name: _flaw(table, name).replace(COUNTS_ROWS, "") for name in flaws}
     return Choice(
         features=tuple(name for name, flaw in flaws.items() if not flaw),
         left_out={name: flaw for name, flaw in flaws.items() if flaw},

@@ -169,7 +169,11 @@ def _usable_rows(table: Table, spec: Spec) -> tuple[np.ndarray, list[str]]:
                 "Use it unlogged, or exclude those rows.",
             )
     if not usable.any():
-        raise InputError(" ".join(["No rows are left to fit.", *notes, "Choose other columns."]))
+        gaps = table.frame[list(spec.columns)].isna().mean().nlargest(3)
+        causes = [f'"{name}" is {share:.1%} blank.' for name, share in gaps.items() if share]
+        raise InputError(
+            " ".join(["No rows are left to fit.", *(causes or notes), "Choose other columns."])
+        )
     return usable, notes
 
 

@@ -67,12 +67,10 @@ def _describe(result: Result, term: Term, estimate: float) -> str:
     when = f" when {phrases.listing(conditions)}" if conditions else ""
     gap = _gap(encoding, estimate * _step(first))
 
-    if first.level is None:
-        return f"Rows with {_more(first)} have {target} {gap} on average{when}."
-    level, reference = first.feature.levels[first.level], first.feature.levels[0]
-    if Variable(first.feature, 0) in encoding.variables:
+    if first.level is not None and Variable(first.feature, 0) in encoding.variables:
+        level = first.feature.levels[first.level]
         return f"The intercept for rows where {name} is {level} is {phrases.number(estimate)}."
-    return f"Rows where {name} is {level} have {target} {gap} on average than {reference}{when}."
+    return f"Rows with {_contrast(first)} have {target} {gap} on average{when}."
 
 
 def _describe_interaction(encoding: Encoding, term: Term, estimate: float) -> str:
@@ -88,7 +86,7 @@ def _contrast(variable: Variable) -> str:
     if variable.level is None:
         return _more(variable)
     levels = variable.feature.levels
-    return f"{variable.feature.name} {levels[variable.level]} rather than {levels[0]}"
+    return f'{variable.feature.name} "{levels[variable.level]}" rather than "{levels[0]}"'
 
 
 def _more(variable: Variable) -> str:
@@ -105,9 +103,9 @@ def _step(variable: Variable) -> float:
 def _gap(encoding: Encoding, difference: float) -> str:
     direction = "lower" if difference < 0 else "higher"
     if not encoding.target.logged:
-        return f"{phrases.number(abs(difference))} {direction}"
+        return f"{direction} by {phrases.number(abs(difference))}"
     with np.errstate(over="ignore"):
-        return f"{phrases.number(100 * abs(np.expm1(difference)), 3)}% {direction}"
+        return f"{direction} by {phrases.number(100 * abs(np.expm1(difference)), 3)}%"
 
 
 def _baseline(encoding: Encoding, name: str) -> str:

@@ -13,7 +13,7 @@ import click
 
 from mlr_app.analysis.design import OpenQuestion
 from mlr_app.cli.read_options import flags_for, read_options_from
-from mlr_app.errors import InputError
+from mlr_app.errors import OUT_OF_MEMORY, InputError
 from mlr_core import FitError
 
 FILE = click.Path(dir_okay=False, path_type=Path)
@@ -44,6 +44,8 @@ def refusals(given: dict[str, Any]) -> Iterator[None]:
         raise Refusal(f"{error} Add one of:{''.join(answers)}".translate(_CONTROLS)) from error
     except (InputError, FitError) as error:
         raise Refusal(str(error).translate(_CONTROLS)) from error
+    except MemoryError as error:
+        raise Refusal(OUT_OF_MEMORY) from error
 
 
 def read_file(path: Path, limit: int) -> bytes:

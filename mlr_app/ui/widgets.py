@@ -10,7 +10,7 @@ import streamlit as st
 
 from mlr_app.analysis.design import OpenQuestion
 from mlr_app.analysis.solvers import METHODS
-from mlr_app.errors import InputError
+from mlr_app.errors import OUT_OF_MEMORY, InputError
 from mlr_app.figures.style import CONFIG
 from mlr_app.reading import Question, ReadOptions
 from mlr_app.ui.session import session, workspace
@@ -86,3 +86,5 @@ def refusals_shown() -> Iterator[None]:
         ask(error.question, workspace().reread)
     except (InputError, FitError) as error:
         st.error(literal(str(error)), icon=":material/error:")
+    except MemoryError:
+        st.error(OUT_OF_MEMORY, icon=":material/error:")

@@ -71,6 +71,11 @@ def test_a_short_count_is_a_feature_unless_its_name_says_otherwise(fitted, table
     assert fitted(table).features == features
 
 
+def test_the_only_feature_is_kept_despite_its_gaps(fitted):
+    ours = fitted("x,y\n1,2\n,3\n4,9\n7,12\n9,20\n")
+    assert (ours.features, ours.rows_used) == (["x"], 4)
+
+
 def test_left_out_rows_are_named_by_line(fitted, shop):
     shop.loc[5, "age"] = np.nan
     ours = fitted(shop, "--exclude-line 20")
@@ -123,6 +128,7 @@ def test_refusals_name_the_cause_and_write_nothing(run, shop, options, cause):
         ({"sales": 4.0}, "--target sales", "nothing to explain"),
         ({"sales": np.arange(150) * 1e200}, "--target sales", "other units"),
         ({"w": -1}, "--weights w", "negative"),
+        ({"age": np.nan}, "--feature size --feature age", '"age" is 100.0% blank'),
         ({"w": 0}, "--weights w", "No rows"),
         ({"age": 0}, "--feature age --log age", "zero or negative"),
     ],

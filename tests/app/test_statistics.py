@@ -180,7 +180,7 @@ def test_what_is_not_valid_is_withheld_with_the_reason(fitted, shop, change, opt
 def test_sentences_are_in_the_users_units(fitted):
     table = "km,van,cost\n1,no,12\n2,no,14\n3,yes,21\n4,yes,23\n6,no,22\n"
     said = fitted(table, "--feature km --feature van").terms["meaning"]
-    assert said["km"].startswith("Rows with km one unit higher have cost 2 higher on average")
-    assert said["van[yes]"].startswith("Rows where van is yes have cost 5 higher on average than")
+    assert said["km"].startswith("Rows with km one unit higher have cost higher by 2 on average")
+    assert said["van[yes]"].startswith('Rows with van "yes" rather than "no" have cost higher by 5')
     doubling = fitted("day,cells\n1,2\n2,4\n3,8\n5,32\n", "--log cells").terms["meaning"]
-    assert "cells 100% higher" in doubling["day"]
+    assert "cells higher by 100%" in doubling["day"]
