@@ -25,6 +25,9 @@ def find_codes(values: NDArray[np.float64]) -> Iterator[Code]:
     for code in sorted({end for end in _extremes(values) if end in CODES}):
         # Surveys use several codes side by side, such as 98 and 99.
         alike = [other for other in CODES if 0.75 < other / code <= 1]
+        first = values[:1000]
+        if (np.abs(first[~np.isin(first, alike)] - code) <= abs(code) / 2).any():
+            continue  # the usual case, told without a pass over the column
         others = values[~np.isin(values, alike) & ~np.isnan(values)]
         if others.size < 3:
             continue

@@ -41,6 +41,8 @@ class Grid:
 
     def after_gaps(self) -> Positions:
         """The rows that have a skipped line just above them."""
+        if not len(self) or self.last_lines[-1] - self.lines[0] < len(self):
+            return np.empty(0, np.intp)
         return np.flatnonzero(self.lines[1:] > self.last_lines[:-1] + 1) + 1
 
     def skipping(self, rows: ArrayLike, reason: str) -> "Grid":

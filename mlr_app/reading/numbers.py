@@ -1,5 +1,6 @@
 """Text to doubles. Arrow does the conversion, which is correctly rounded."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -31,12 +32,20 @@ class Numbers:
 
 
 def read_numbers(cells: Any) -> Numbers:
-    return _read_bare(cells) or _read_dressed(cells)
+    return _read_plain(cells) or _read_bare(cells) or _read_dressed(cells)
+
+
+def _read_plain(cells: Any) -> Numbers | None:
+    """The quickest way, for numbers just as programs write them."""
+    if _cast(cells[:SAMPLE]) is None or (values := _cast(cells)) is None:
+        return None
+    has_point = any(b"." in text for text in _bytes_of(cells))
+    return _with_marks(values, cells, ["."] * has_point)
 
 
 def _read_bare(cells: Any) -> Numbers | None:
-    """The quick way. It serves when every cell is a bare number or has no digit at all."""
-    signs = _signs_in(cells)
+    """For when every cell is a bare number or has no digit at all."""
+    signs = {sign for text in _bytes_of(cells) for sign in " .," if sign.encode() in text}
     cells = pc.ascii_trim_whitespace(cells) if " " in signs else cells
     pointed = pc.replace_substring(cells, ",", ".") if "," in signs else cells
     values = _cast(pointed)
@@ -49,8 +58,11 @@ def _read_bare(cells: Any) -> Numbers | None:
         cells = pc.if_else(bare, cells, None)
         values = _cast(pc.if_else(bare, pointed, None))
     assert values is not None
+    return _with_marks(values, cells, [mark for mark in ".," if mark in signs])
+
+
+def _with_marks(values: NDArray[np.float64], cells: Any, marks: list[str]) -> Numbers:
     numbers = Numbers(values)
-    marks = [mark for mark in ".," if mark in signs]
     if len(marks) == 1:
         _find_marks(numbers, cells[:SAMPLE], marks)
     if numbers.marks:
@@ -60,11 +72,10 @@ def _read_bare(cells: Any) -> Numbers | None:
     return numbers
 
 
-def _signs_in(cells: Any) -> set[str]:
-    """Search the column's bytes at once, which is far quicker than searching each cell."""
+def _bytes_of(cells: Any) -> Iterator[bytes]:
+    """A column's text in a few pieces, which are far quicker to search than its cells."""
     buffers = (chunk.buffers()[2] for chunk in cells.chunks)
-    texts = (buffer.to_pybytes() for buffer in buffers if buffer)
-    return {sign for text in texts for sign in " .," if sign.encode() in text}
+    return (buffer.to_pybytes() for buffer in buffers if buffer)
 
 
 def _cast(cells: Any) -> NDArray[np.float64] | None:

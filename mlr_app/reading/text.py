@@ -24,6 +24,8 @@ def to_utf8(data: bytes, encoding: str | None) -> tuple[bytes, str]:
     for signature, what in NOT_TABLES.items():
         if re.match(signature, data[:200], re.DOTALL):
             raise InputError(f"The file is {what}, not a table. {SAVE_AS_TABLE}")
+    if not encoding and data.isascii() and b"\0" not in data:
+        return data.removesuffix(b"\x1a"), "utf-8"
     encoding = encoding or _detect(data)
     try:
         if codecs.lookup(encoding).name in ("utf-8", "utf-8-sig"):
