@@ -37,18 +37,27 @@ def spec_of(table: Table, robust: bool = False) -> Spec:
 
 
 def beside_statsmodels() -> None:
+    """We start from the table. So does statsmodels, and then again with its matrix built for it."""
     table = read_table(generated_csv(1_000_000, 20))
-    X, y = sm.add_constant(table.frame.drop(columns="y").to_numpy()), table.numbers("y")
+    features, y = table.frame.drop(columns="y"), table.numbers("y")
+    ready = sm.add_constant(features.to_numpy())
 
     def compare(errors: str) -> tuple[str, ...]:
         spec = spec_of(table, robust=errors == "HC3")
         ours = best_time(lambda: coefficient_table(fit(build_design(table, spec))))
-        theirs = best_time(lambda: sm.OLS(y, X).fit(cov_type=errors).bse, budget=6)
+        theirs = [
+            best_time(lambda X=X: sm.OLS(y, X()).fit(cov_type=errors).bse, budget=6)
+            for X in (lambda: sm.add_constant(features), lambda: ready)
+        ]
         name = errors.replace("nonrobust", "Classical")
-        return name, duration(ours), duration(theirs), ratio(theirs / ours)
+        return (
+            name,
+            duration(ours),
+            *(f"{duration(each)} ({ratio(each / ours)})" for each in theirs),
+        )
 
-    header = ["Errors", "MLR Lab", "statsmodels", "Speed-up"]
-    title = "Coefficients with standard errors, 1,000,000 x 20"
+    header = ["Errors", "MLR Lab", "statsmodels", "statsmodels, given its matrix"]
+    title = "From a table to coefficients with standard errors, 1,000,000 x 20"
     print_table(title, header, map(compare, ["nonrobust", "HC3"]))
 
 
