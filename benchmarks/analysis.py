@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 
 import statsmodels.api as sm
@@ -44,7 +45,8 @@ def beside_statsmodels() -> None:
 
     def compare(errors: str) -> tuple[str, ...]:
         spec = spec_of(table, robust=errors == "HC3")
-        ours = best_time(lambda: coefficient_table(fit(build_design(table, spec))))
+        # A copy of the table remembers nothing from the run before.
+        ours = best_time(lambda: coefficient_table(fit(build_design(replace(table), spec))))
         theirs = [
             best_time(lambda X=X: sm.OLS(y, X()).fit(cov_type=errors).bse, budget=6)
             for X in (lambda: sm.add_constant(features), lambda: ready)
@@ -78,7 +80,7 @@ def steps_at(rows: int, features: int) -> dict[str, float]:
     times = {"Read the file": best_time(partial(read_table, data))}
     for method in METHODS.values():
         times[method.title] = best_time(
-            lambda solver=method.default: fit(build_design(table, spec_of(table)), solver)
+            lambda solver=method.default: fit(build_design(replace(table), spec_of(table)), solver)
         )
     times["HC3 errors"] = after_a_fit(coefficient_table, robust=True)
     steps: dict[str, Callable[[Result], object]] = {"Cross-validation": cross_validated_rmse}

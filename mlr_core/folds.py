@@ -38,7 +38,11 @@ class Folds:
         count = problem.summary.count
         if count < 3:
             raise FitError("Cross-validation needs at least 3 rows. Add rows.")
-        labels = np.random.default_rng(seed).permutation(count) % folds
+        # Single bytes stay in the cache while they are shuffled and searched.
+        turns = np.arange(min(folds, count), dtype=np.min_scalar_type(folds))
+        labels = np.random.default_rng(seed).permutation(
+            np.tile(turns, count // len(turns) + 1)[:count]
+        )
         parts = (take(problem, np.flatnonzero(labels == k)) for k in range(min(folds, count)))
         rounding = problem.summary.rounding
         return cls(labels, [replace(Summary.of(*part), rounding=rounding) for part in parts])

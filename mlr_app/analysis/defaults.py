@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 
 from mlr_app.errors import InputError
 from mlr_app.reading import Kind, Table
@@ -24,7 +25,7 @@ AXIS_NAME = re.compile(
     r"x\d*|(?i:t|time|age|period|(second|minute|hour|day|week|month|quarter|year)s?)"
 )
 GIVEN_NAME = re.compile(r"column \d+")
-COUNTS_ROWS = "it numbers the rows"
+EMPTY, CONSTANT, COUNTS_ROWS = "it is empty", "it never changes", "it numbers the rows"
 
 
 @dataclass(frozen=True)
@@ -61,21 +62,25 @@ def default_features(table: Table, target: str, taken: tuple[str, ...] = ()) -> 
 
 
 def _flaw(table: Table, name: str) -> str:
-    column = table.frame[name]
-    filled = int(column.count())
-    if not filled:
-        return "it is empty"
     if table.kinds[name] is Kind.LABEL:
-        levels = len(column.cat.categories)
-        if levels == 1:
-            return "it never changes"
-        if levels > MOST_LEVELS or levels > max(2, filled / 2):
-            return f"its {levels:,} different labels look like IDs or free text"
-        return ""
+        return _flaw_of_labels(table.frame[name])
     values = table.numbers(name)
-    if np.nanmin(values) == np.nanmax(values):
-        return "it never changes"
+    first = values[:100]  # which nearly always show that the column varies
+    if not np.fmin.reduce(first) < np.fmax.reduce(first):
+        if np.isnan(values).all():
+            return EMPTY
+        if np.nanmin(values) == np.nanmax(values):
+            return CONSTANT
     return _identifies_rows(table, name) if table.kinds[name] is Kind.NUMBER else ""
+
+
+def _flaw_of_labels(column: pd.Series) -> str:
+    levels = len(column.cat.categories)
+    if levels < 2:
+        return CONSTANT if levels else EMPTY
+    if levels > MOST_LEVELS or levels > max(2, column.count() / 2):
+        return f"its {levels:,} different labels look like IDs or free text"
+    return ""
 
 
 def _identifies_rows(table: Table, name: str) -> str:
@@ -105,5 +110,5 @@ def _look_issued(values: np.ndarray) -> bool:
 
 def _costly_gaps(table: Table, name: str, has_target: np.ndarray) -> str:
     gaps = table.frame[name].isna().to_numpy() & has_target
-    share = gaps.sum() / max(has_target.sum(), 1)
+    share = int(np.count_nonzero(gaps)) / (int(np.count_nonzero(has_target)) or 1)
     return f"its gaps would cost {share:.1%} of the rows" if share > MOST_GAPS else ""

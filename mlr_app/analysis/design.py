@@ -10,7 +10,7 @@ from mlr_app.analysis.encoding import Encoding, learn_encoding
 from mlr_app.analysis.features import Feature, Rows, learn_feature
 from mlr_app.analysis.spec import Spec
 from mlr_app.errors import InputError
-from mlr_app.reading import Kind, Question, Table
+from mlr_app.reading import ALL_ROWS, Kind, Question, Table
 from mlr_core import Matrix, Problem, Vector, hold_out
 
 PLOTTED_ROWS = 2_000
@@ -139,8 +139,9 @@ def _usable_rows(table: Table, spec: Spec) -> tuple[np.ndarray, list[str]]:
     notes: list[str] = []
 
     def leave_out(rows: np.ndarray, reason: str) -> None:
-        notes.extend(_left_out(table, np.flatnonzero(rows & usable), reason))
-        usable[rows] = False
+        if rows.any():
+            notes.extend(_left_out(table, np.flatnonzero(rows & usable), reason))
+            usable[rows] = False
 
     def refuse(rows: np.ndarray, cause: str) -> None:
         if np.any(rows & usable):
@@ -154,7 +155,8 @@ def _usable_rows(table: Table, spec: Spec) -> tuple[np.ndarray, list[str]]:
             raise InputError(f"There is no data row to exclude at {phrases.name_lines(absent)}.")
         leave_out(excluded, "excluded by you")
     for name in spec.columns:
-        leave_out(table.frame[name].isna().to_numpy(), f'no value for "{name}"')
+        if table.kinds[name] is Kind.LABEL or np.isnan(table.extent(name).low):
+            leave_out(table.frame[name].isna().to_numpy(), f'no value for "{name}"')
     if spec.weights:
         weights = table.numbers(spec.weights)
         refuse(
@@ -180,7 +182,7 @@ def _usable_rows(table: Table, spec: Spec) -> tuple[np.ndarray, list[str]]:
 def _split(usable: np.ndarray, spec: Spec) -> tuple[Rows, np.ndarray]:
     rows = np.flatnonzero(usable)
     if not spec.hold_out:
-        return slice(None) if usable.all() else rows, rows[:0]
+        return ALL_ROWS if usable.all() else rows, rows[:0]
     training, held_out = hold_out(len(rows), spec.hold_out, spec.seed)
     return rows[training], rows[held_out]
 

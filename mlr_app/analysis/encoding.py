@@ -40,7 +40,7 @@ class Term:
 
     factors: tuple[Variable, ...]
 
-    @property
+    @cached_property
     def features(self) -> tuple[str, ...]:
         return tuple(dict.fromkeys(factor.feature.name for factor in self.factors))
 

@@ -52,8 +52,7 @@ def learn_feature(table: Table, name: str, spec: Spec, rows: Rows) -> Feature:
     if not is_category(table, spec, name):
         if name in dict(spec.references):
             raise InputError(f'"{name}" has no levels to choose from. Treat it as a category.')
-        values = table.numbers(name)[rows]
-        low, high, mean = float(values.min()), float(values.max()), float(values.mean())
+        low, high, mean = table.extent(name, rows)
         return Feature(name, kind, logged=logged, low=low, high=high, typical=mean)
     if logged or name in dict(spec.powers):
         raise InputError(f'"{name}" is a category, so it has no logarithm or power. Remove that.')

@@ -11,7 +11,7 @@ from mlr_app.analysis.features import Feature, Rows, labels_of
 from mlr_app.analysis.model import Model
 from mlr_app.analysis.notes import LOGGED_PREDICTIONS
 from mlr_app.errors import InputError
-from mlr_app.reading import Kind, ReadOptions, Table, names, read_new_rows
+from mlr_app.reading import ALL_ROWS, Kind, ReadOptions, Table, names, read_new_rows
 from mlr_core import Matrix, Vector
 
 # `lower` and `upper` bound one new observation; `mean_lower` and `mean_upper` bound the mean.
@@ -49,7 +49,7 @@ def read_rows(model: Model, data: bytes, options: ReadOptions) -> Table:
     return read_new_rows(data, expected, replace(options, missing=missing, not_missing=real))
 
 
-def predict(model: Model, table: Table, rows: Rows = slice(None)) -> pd.DataFrame:
+def predict(model: Model, table: Table, rows: Rows = ALL_ROWS) -> pd.DataFrame:
     """One row for each row given, by line number: `NUMBERS`, then a note."""
     found = _match_columns(model, table)
     refuse_open_questions(table, tuple(found.values()))

@@ -62,9 +62,11 @@ def term_tests(result: Result) -> pd.DataFrame:
     neither the reference level nor where zero lies.
     """
     terms = result.design.encoding.terms
+    names = result.design.spec.features
+    involves = {name: np.array([name in term.features for term in terms]) for name in names}
     rows = []
     for group in dict.fromkeys(term.features for term in terms):
-        members = np.array([set(group) <= set(term.features) for term in terms])
+        members = np.logical_and.reduce([involves[name] for name in group])
         rows.append((":".join(group), *_wald_test(result, members)))
     return pd.DataFrame(rows, columns=["term", "df", "f_statistic", "p_value"])
 

@@ -7,6 +7,7 @@ classical covariance is σ²·I, and the HC3 sandwich is only its filling.
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -70,7 +71,7 @@ class Uncertainty:
     def t_quantile(self) -> float:
         return float(special.stdtrit(self.degrees_of_freedom, (1 + CONFIDENCE) / 2))
 
-    @property
+    @cached_property
     def parameter_root(self) -> Matrix:
         """R such that the parameters' covariance is R Rᵀ."""
         root = self.spread.matrix.copy()

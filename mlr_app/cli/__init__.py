@@ -1,5 +1,7 @@
 """The `mlr-lab` command: the dashboard, or the same analysis from a terminal."""
 
+import gc
+
 import click
 from threadpoolctl import threadpool_limits
 
@@ -16,6 +18,7 @@ from mlr_app.cli.predict import predict_command
 def main(context: click.Context, port: int | None, host: str, no_browser: bool) -> None:
     """Multiple linear regression. With no command, starts the dashboard."""
     if context.invoked_subcommand:
+        gc.freeze()  # or the collector walks all that was imported, now and again at exit
         # More BLAS threads save milliseconds on an idle machine, but cost seconds on a busy one.
         context.with_resource(threadpool_limits(1, "blas"))
     else:

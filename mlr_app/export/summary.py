@@ -3,6 +3,7 @@
 import json
 import math
 import textwrap
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict
 from typing import Any
 
@@ -30,7 +31,9 @@ def summarise(result: Result, notes: list[str], comparison: Comparison | None) -
     design, solution, held_out = result.design, result.solution, result.held_out_scores
     coefficients = coefficient_table(result).assign(meaning=pd.Series(sentences(result)))
     metrics = asdict(result.scores) | asdict(model_statistics(result))
-    checks = run_checks(result) if result.is_finished else ()
+    with ThreadPoolExecutor(1) as pool:  # both go back to the rows, so they take a core each
+        unseen_error = pool.submit(cross_validated_rmse, result)
+        checks = run_checks(result) if result.is_finished else ()
     return {
         "status": solution.status,
         "solver": name_of(result.solver),
@@ -44,7 +47,7 @@ def summarise(result: Result, notes: list[str], comparison: Comparison | None) -
         "equation": equation(design.encoding, result.estimates),
         "coefficients": coefficients.to_dict("records"),
         "term_tests": term_tests(result).to_dict("records"),
-        "metrics": metrics | {"cross_validated_rmse": cross_validated_rmse(result)},
+        "metrics": metrics | {"cross_validated_rmse": unseen_error.result()},
         "held_out": held_out and asdict(held_out),
         "overview": asdict(overview(result, checks)) if checks else None,
         "checks": [_describe(check) for check in checks],

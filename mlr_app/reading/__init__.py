@@ -3,9 +3,10 @@
 from mlr_app.reading.options import Kind, ReadOptions
 from mlr_app.reading.reader import read_new_rows, read_table
 from mlr_app.reading.receipt import Answer, Note, Question, Receipt, Skipped
-from mlr_app.reading.table import Table
+from mlr_app.reading.table import ALL_ROWS, Table
 
 __all__ = [
+    "ALL_ROWS",
     "Answer",
     "Kind",
     "Note",

@@ -50,6 +50,7 @@ DATE = (
 )
 COMPACT_DATE = r"^ *(?:19|20)[0-9]{2}(?:0[1-9]|1[0-2])(?:0[1-9]|[12][0-9]|3[01]) *$"
 _NUMBER, _DATE = re.compile(NUMBER), re.compile(DATE)
+_PLAINEST = re.compile(r"-?[0-9]{1,30}(?:\.[0-9]{1,30})?")
 _DIGITS = re.compile("|".join(STYLES.values()))
 
 
@@ -67,6 +68,8 @@ VALUES = (Look.NUMBER, Look.QUANTITY, Look.DATE)
 
 def look(cell: str) -> Look:
     """What one cell seems to be. For the few rows that show where a table begins and ends."""
+    if _PLAINEST.fullmatch(cell):
+        return Look.NUMBER
     if len(cell) > 80:
         return Look.WORD if cell.strip() else Look.BLANK
     cell = unicodedata.normalize("NFKC", re.sub(INVISIBLE, "", cell)).strip()

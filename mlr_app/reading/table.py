@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -12,6 +13,18 @@ from mlr_app.reading import names
 from mlr_app.reading.options import Kind
 from mlr_app.reading.receipt import Receipt
 
+ALL_ROWS = slice(None)
+
+
+class Extent(NamedTuple):
+    low: float
+    high: float
+    mean: float
+
+    @classmethod
+    def of(cls, values: NDArray[np.float64]) -> "Extent":
+        return cls(float(values.min()), float(values.max()), float(values.mean()))
+
 
 @dataclass(frozen=True, eq=False)
 class Table:
@@ -19,6 +32,7 @@ class Table:
     kinds: dict[str, Kind]
     receipt: Receipt
     _read_cells: Callable[[], pd.DataFrame] = field(repr=False)
+    _extents: dict[str, Extent] = field(default_factory=dict, init=False, repr=False)
 
     def find(self, name_or_position: str) -> str:
         """The column with this name (outer spaces and case aside), or else at this position."""
@@ -32,6 +46,14 @@ class Table:
         if self.kinds[name] is Kind.DATE:
             values = (values - np.datetime64("1970-01-01")) / np.timedelta64(1, "D")
         return np.asarray(values, dtype=np.float64)
+
+    def extent(self, name: str, rows: NDArray[np.intp] | slice = ALL_ROWS) -> Extent:
+        """Of a column's `numbers`, and NaN if they have a gap. That of all rows is remembered."""
+        if rows is not ALL_ROWS:
+            return Extent.of(self.numbers(name)[rows])
+        if name not in self._extents:
+            self._extents[name] = Extent.of(self.numbers(name))
+        return self._extents[name]
 
     def cells(self) -> pd.DataFrame:
         """The same rows and columns, as the text that was in the file."""

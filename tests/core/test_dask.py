@@ -3,7 +3,8 @@ import subprocess
 import sys
 from pathlib import Path
 
-MANUAL = Path(__file__).parents[2] / "docs" / "python.md"
+ROOT = Path(__file__).parents[2]
+MANUAL = ROOT / "docs" / "python.md"
 
 # An audit hook runs before the call that it reports, so nothing can leave this machine.
 LOOPBACK_ONLY = """
@@ -23,7 +24,7 @@ assert set(addresses) == {"127.0.0.1"}, addresses
 """
 
 
-def test_the_manual_s_recipe_fits_on_a_loopback_cluster(tmp_path):
+def test_the_manual_s_recipe_fits_on_a_loopback_cluster():
     blocks = re.findall(r"```python\n(.*?)```", MANUAL.read_text(encoding="utf-8"), re.DOTALL)
     script = "\n".join([LOOPBACK_ONLY, *blocks, CHECKS])
-    subprocess.run([sys.executable, "-c", script], cwd=tmp_path, check=True, timeout=120)
+    subprocess.run([sys.executable, "-c", script], cwd=ROOT, check=True, timeout=120)

@@ -20,7 +20,7 @@ from mlr_app.analysis.prediction import (
 )
 from mlr_app.analysis.result import Result
 from mlr_app.export.tables import beside, predictions_csv
-from mlr_app.reading import ReadOptions, Table
+from mlr_app.reading import ALL_ROWS, ReadOptions, Table
 from mlr_app.ui.predict.downloads import csv_button
 from mlr_app.ui.read_controls import read_controls, sheet_control
 from mlr_app.ui.widgets import ask, bullets, literal
@@ -72,7 +72,7 @@ def score_file(workspace: Workspace, model: Model) -> None:
         with sheets:
             sheet_control(table, rows.reread)
         try:
-            _show_predictions(workspace, model, table, slice(None), rows.name)
+            _show_predictions(workspace, model, table, ALL_ROWS, rows.name)
         except OpenQuestion as error:  # about these rows, not the workspace's file
             ask(error.question, rows.reread)
         if notes := scoring_notes(model, table):
