@@ -5,6 +5,11 @@ from importlib.resources import files
 import streamlit as st
 
 from mlr_app.ui.housekeeping import housekeeping
-from mlr_app.ui.routes import ROUTES
+from mlr_app.ui.routes import MIDDLEWARE, ROUTES
 
-app = st.App(str(files("mlr_app.ui") / "shell.py"), routes=ROUTES, lifespan=housekeeping)
+app = st.App(
+    str(files("mlr_app.ui") / "shell.py"),
+    routes=ROUTES,
+    middleware=MIDDLEWARE,
+    lifespan=housekeeping,
+)
