@@ -130,7 +130,7 @@ def _parse(body: pa.Buffer, delimiter: str, width: int, on_irregular: Any = None
         pyarrow.csv.ReadOptions(
             column_names=names,
             use_threads=not careful,
-            block_size=max(min(width << 13, 1 << 24), 1 << (23 if careful else 20)),
+            block_size=max(min(width << 13, 1 << 24), 1 << (23 if careful else 21)),
         ),
         pyarrow.csv.ParseOptions(
             delimiter=delimiter,

@@ -83,9 +83,7 @@ def _cast(cells: Any) -> NDArray[np.float64] | None:
         doubles = cells.cast(pa.float64())
     except pa.ArrowInvalid:
         return None
-    values: NDArray[np.float64] = np.concatenate(
-        [chunk.to_numpy(zero_copy_only=False) for chunk in doubles.chunks] or [np.empty(0)]
-    )
+    values: NDArray[np.float64] = np.require(doubles.to_numpy(), requirements="W")
     values[np.isinf(values)] = np.nan
     return values
 
