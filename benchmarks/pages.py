@@ -28,9 +28,9 @@ const busy = () => { window.busyUntil = performance.now(); };
 new PerformanceObserver(busy).observe({type: "longtask"});
 new MutationObserver(busy).observe(
     document, {subtree: true, attributeFilter: ["data-test-script-state"]});
-for (const event of ["click", "change"]) {
-    addEventListener(event, ({timeStamp}) => { window.askedAt = timeStamp; }, true);
-}
+const asked = event => { window.askedAt = event.timeStamp; };
+addEventListener("pointerdown", asked, true);
+addEventListener("change", event => event.target.type === "file" && asked(event), true);
 """
 IDLE = """() => document.querySelector(".stApp").dataset.testScriptState === "notRunning"
     && window.busyUntil > window.askedAt && performance.now() - window.busyUntil > 700"""
