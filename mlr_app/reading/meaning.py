@@ -150,7 +150,7 @@ class Meaning:
         self._note_unread(column, misordered, "has the day and month the other way round")
         if markers := self.missing[column.name]:
             marked = pc.is_in(plain(column.cells), pa.array(markers)).to_numpy()
-            values = np.where(marked, np.datetime64("NaT"), values)
+            values = np.where(marked, np.datetime64("NaT", "s"), values)
         return values
 
     def _labels(self, column: Column, gaps: set[str], merge: bool) -> pd.Categorical:

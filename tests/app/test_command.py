@@ -187,7 +187,7 @@ def test_any_table_and_model_gives_a_fit_or_a_refusal(run, seed):
         lambda: rng.integers(0, 3, rows),
         lambda: rng.lognormal(0, 3, rows),
         lambda: rng.choice(["red", "blue", ""], rows, p=[0.6, 0.38, 0.02]),
-        lambda: np.datetime64("2020-01-01") + rng.integers(0, 900, rows),
+        lambda: np.datetime64("2020-01-01") + rng.integers(0, 900, rows).astype("m8[D]"),
     ]
     columns = {name: kinds[rng.integers(5)]() for name in "abc"} | {"y": kinds[seed % 3]()}
     choices = ["--degree 3", "--no-intercept", "--robust", "--hold-out 0.3", "--log y", "--json"]
