@@ -10,13 +10,13 @@ from scipy import special
 from mlr_app import phrases
 from mlr_app.analysis.design import Design, build_design
 from mlr_app.analysis.result import Result, fit
-from mlr_app.analysis.solvers import METHODS, name_of
+from mlr_app.analysis.solvers import METHODS, name_of, settled_solver
 from mlr_app.analysis.spec import Spec
 from mlr_app.analysis.statistics import FOLDS, model_statistics
 from mlr_app.analysis.uncertainty import CONFIDENCE, Whitening
 from mlr_app.errors import InputError
 from mlr_app.reading import Table
-from mlr_core import Descent, Exact, FitError, Matrix, Solver, Vector, out_of_fold_predictions
+from mlr_core import FitError, Matrix, Solver, Vector, out_of_fold_predictions
 
 NOTICEABLE = 0.01  # a smaller change in the error is a tie
 OUTSIDE_SHARE = 1e-9  # a direction with no more than this outside a model lies within it
@@ -80,7 +80,7 @@ def compare(
         )
     designs, notes = _on_same_rows(table, pinned_spec, spec)
     pinned, current = (
-        fit(design, Exact() if isinstance(chosen, Descent) else chosen)
+        fit(design, settled_solver(chosen))
         for design, chosen in zip(designs, (pinned_solver, solver), strict=True)
     )
     hidden, caveats = _incomparable(pinned_spec, spec)

@@ -8,6 +8,7 @@ from mlr_app.errors import InputError
 from mlr_core import (
     SGD,
     Adam,
+    Descent,
     ElasticNet,
     Exact,
     GradientDescent,
@@ -63,6 +64,11 @@ def make_solver(name: str, **settings: Any) -> Solver:
     default: Any = METHODS[name].default
     solver: Solver = replace(default, **settings)
     return solver
+
+
+def settled_solver(solver: Solver) -> Solver:
+    """Every descent seeks the same optimum, so an exact solver stands for them all."""
+    return Exact() if isinstance(solver, Descent) else solver
 
 
 def name_of(solver: Solver) -> str:

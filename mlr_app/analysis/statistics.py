@@ -3,7 +3,7 @@
 What is undefined or withheld is NaN, so the same columns always come back.
 """
 
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 
 import numpy as np
 import pandas as pd
@@ -101,6 +101,12 @@ def cross_validated_rmse(result: Result) -> float:
     except FitError:
         return np.nan
     return float(np.sqrt(error))
+
+
+def all_scores(result: Result) -> dict[str, float]:
+    """Every figure about the model as a whole, keyed as `phrases.HEADINGS` is."""
+    scores = asdict(result.scores) | asdict(model_statistics(result))
+    return scores | {"cross_validated_rmse": cross_validated_rmse(result)}
 
 
 def _wald_test(result: Result, members: np.ndarray) -> tuple[int, float, float]:

@@ -15,12 +15,7 @@ from mlr_app.analysis.equation import equation
 from mlr_app.analysis.result import Result
 from mlr_app.analysis.sentences import sentences
 from mlr_app.analysis.solvers import METHODS, name_of
-from mlr_app.analysis.statistics import (
-    coefficient_table,
-    cross_validated_rmse,
-    model_statistics,
-    term_tests,
-)
+from mlr_app.analysis.statistics import all_scores, coefficient_table, term_tests
 from mlr_app.figures.diagnostics import check_figure, interval_figure
 from mlr_app.figures.predictions import actual_against_fitted
 from mlr_app.figures.style import CONFIG
@@ -39,8 +34,6 @@ def report_html(result: Result, source_name: str, notes: list[str]) -> bytes:
     design, held_out = result.design, result.held_out_scores
     receipt = design.table.receipt
     checks = run_checks(result) if result.is_finished else ()
-    scores = asdict(result.scores) | asdict(model_statistics(result))
-    scores["cross_validated_rmse"] = cross_validated_rmse(result)
     meanings = list(zip(design.encoding.names, sentences(result), strict=True))
     page = TEMPLATES.get_template("report.html").render(
         version=version("mlr-lab"),
@@ -52,7 +45,7 @@ def report_html(result: Result, source_name: str, notes: list[str]) -> bytes:
         rows=f"{len(design.training):,} of {len(design.table.frame):,} rows",
         overview=overview(result, checks) if checks else _unfinished(result),
         equation=equation(design.encoding, result.estimates),
-        scores=_scores(scores),
+        scores=_scores(all_scores(result)),
         held_out=_scores(asdict(held_out)) if held_out else {},
         coefficients=_table(coefficient_table(result)),
         term_tests=None if result.withheld else _table(term_tests(result)),

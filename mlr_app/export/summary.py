@@ -16,12 +16,7 @@ from mlr_app.analysis.equation import equation
 from mlr_app.analysis.result import Result
 from mlr_app.analysis.sentences import sentences
 from mlr_app.analysis.solvers import METHODS, name_of
-from mlr_app.analysis.statistics import (
-    coefficient_table,
-    cross_validated_rmse,
-    model_statistics,
-    term_tests,
-)
+from mlr_app.analysis.statistics import all_scores, coefficient_table, term_tests
 
 Summary = dict[str, Any]
 WIDTH = 100
@@ -30,9 +25,8 @@ WIDTH = 100
 def summarise(result: Result, notes: list[str], comparison: Comparison | None) -> Summary:
     design, solution, held_out = result.design, result.solution, result.held_out_scores
     coefficients = coefficient_table(result).assign(meaning=pd.Series(sentences(result)))
-    metrics = asdict(result.scores) | asdict(model_statistics(result))
     with ThreadPoolExecutor(1) as pool:  # both go back to the rows, so they take a core each
-        unseen_error = pool.submit(cross_validated_rmse, result)
+        metrics = pool.submit(all_scores, result)
         checks = run_checks(result) if result.is_finished else ()
     return {
         "status": solution.status,
@@ -47,7 +41,7 @@ def summarise(result: Result, notes: list[str], comparison: Comparison | None) -
         "equation": equation(design.encoding, result.estimates),
         "coefficients": coefficients.to_dict("records"),
         "term_tests": term_tests(result).to_dict("records"),
-        "metrics": metrics | {"cross_validated_rmse": unseen_error.result()},
+        "metrics": metrics.result(),
         "held_out": held_out and asdict(held_out),
         "overview": asdict(overview(result, checks)) if checks else None,
         "checks": [_describe(check) for check in checks],

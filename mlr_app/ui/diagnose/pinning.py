@@ -4,12 +4,13 @@ import streamlit as st
 
 from mlr_app import phrases
 from mlr_app.analysis.comparison import compare
+from mlr_app.analysis.solvers import settled_solver
 from mlr_app.analysis.spec import Spec
 from mlr_app.errors import InputError
 from mlr_app.ui.diagnose.tables import side_by_side
 from mlr_app.ui.widgets import bullets, literal
 from mlr_app.ui.workspace import Workspace
-from mlr_core import Descent, Exact, Solver
+from mlr_core import Solver
 
 Choice = tuple[Spec, Solver]
 
@@ -65,9 +66,9 @@ def _comparison(workspace: Workspace, pinned: Choice, current: Choice) -> None:
 
 
 def _settled(choice: Choice) -> Choice:
-    """Every descent seeks the same optimum, so tuning one makes no new model."""
+    """Tuning a descent makes no new model."""
     spec, solver = choice
-    return spec, Exact() if isinstance(solver, Descent) else solver
+    return spec, settled_solver(solver)
 
 
 def _restore(workspace: Workspace, pinned: Choice) -> None:

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import asdict
 from functools import partial
 from typing import TypeVar
 
@@ -12,12 +11,7 @@ import streamlit as st
 from mlr_app import phrases
 from mlr_app.analysis.result import Result
 from mlr_app.analysis.sentences import sentences
-from mlr_app.analysis.statistics import (
-    coefficient_table,
-    cross_validated_rmse,
-    model_statistics,
-    term_tests,
-)
+from mlr_app.analysis.statistics import all_scores, coefficient_table, term_tests
 from mlr_app.figures.diagnostics import interval_figure
 from mlr_app.ui.widgets import bound, literal, show_chart
 from mlr_app.ui.workspace import Workspace
@@ -63,7 +57,7 @@ def of_settled(workspace: Workspace, name: str, compute: Callable[[Result], T]) 
 
 
 def model_scores(workspace: Workspace) -> None:
-    scores = of_settled(workspace, "model scores", _scores)
+    scores = of_settled(workspace, "model scores", all_scores)
     with st.container(horizontal=True, gap="medium"):
         for name in SCORES:
             if math.isfinite(scores[name]):
@@ -113,11 +107,6 @@ def side_by_side(cells: pd.DataFrame) -> None:
     rows = [["", *cells.columns], *cells.itertuples()]
     heading, *body = (f"|{'|'.join(map(literal, row))}|" for row in rows)
     st.markdown("\n".join([heading, "|:-|" + "-:|" * cells.shape[1], *body]))
-
-
-def _scores(result: Result) -> dict[str, float]:
-    scores = asdict(result.scores) | asdict(model_statistics(result))
-    return scores | {"cross_validated_rmse": cross_validated_rmse(result)}
 
 
 def _show_numbers(table: pd.DataFrame) -> None:
