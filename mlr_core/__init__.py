@@ -11,7 +11,7 @@ from mlr_core.inputs import FitError, Matrix, Vector
 from mlr_core.optimizers import SGD, Adam, GradientDescent, Momentum
 from mlr_core.penalized import ElasticNet, Lasso, Penalised, Ridge
 from mlr_core.problem import Problem, Solver
-from mlr_core.solution import Fan, History, PenaltyPath, Solution, Status
+from mlr_core.solution import History, Objective, PenaltyPath, Solution, Status, Sweep
 from mlr_core.summary import Summary
 from mlr_core.validation import cross_validated_error, out_of_fold_predictions
 
@@ -24,7 +24,6 @@ __all__ = [
     "Descent",
     "ElasticNet",
     "Exact",
-    "Fan",
     "FitError",
     "GradientDescent",
     "History",
@@ -33,6 +32,7 @@ __all__ = [
     "Matrix",
     "Momentum",
     "NotFittedError",
+    "Objective",
     "Penalised",
     "PenaltyPath",
     "Problem",
@@ -41,6 +41,7 @@ __all__ = [
     "Solver",
     "Status",
     "Summary",
+    "Sweep",
     "Vector",
     "cross_validated_error",
     "hold_out",

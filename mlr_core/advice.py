@@ -166,12 +166,12 @@ def _from_eigenvalues(descent: Descent, problem: Problem, rates: Vector) -> Fore
 def _step_matrices(descent: Descent, problem: Problem, rates: Vector) -> Matrix:
     """Rates x eigenvalues x 2 x 2: from (gap, rate times velocity) to the same, a step later."""
     momentum, nesterov = _momentum(descent, problem)
-    pull = np.outer(rates, descent.curvatures(problem))
+    gain = np.outer(rates, descent.curvatures(problem))
     carried = momentum if nesterov else 1  # how much of the new velocity goes into the move
-    matrices = np.empty((*pull.shape, 2, 2))
-    matrices[..., 0, 0] = 1 - pull * (nesterov + carried)
+    matrices = np.empty((*gain.shape, 2, 2))
+    matrices[..., 0, 0] = 1 - gain * (nesterov + carried)
     matrices[..., 0, 1] = -momentum * carried
-    matrices[..., 1, 0] = pull
+    matrices[..., 1, 0] = gain
     matrices[..., 1, 1] = momentum
     return matrices
 

@@ -23,7 +23,7 @@ class Coordinates:
         # The problem keeps this object. A strong reference back would be a cycle, which holds the
         # rows in memory long after their last use.
         self.problem: Problem = weakref.proxy(problem)
-        self.centre, self.scale, _ = problem.moments
+        self.centre, self.scale, _ = problem.standardised
         if not standardise:
             if max(self.scale.max(), np.abs(self.centre).max()) > 1e60 or self.scale.min() < 1e-60:
                 raise FitError("The values are too extreme for unscaled descent. Standardise them.")
@@ -54,7 +54,7 @@ class Coordinates:
     @cached_property
     def optimum(self) -> Vector:
         optimum = self.to_working(self.problem.optimum.parameters)
-        if self.problem.fit_intercept and (self.centre == self.problem.moments.centre).all():
+        if self.problem.fit_intercept and (self.centre == self.problem.standardised.centre).all():
             optimum[0] = 0  # the plane passes through the means, whatever rounding says
         return optimum
 
@@ -83,7 +83,7 @@ class Coordinates:
 
     def distance(self, working: Vector) -> Vector:
         """From the optimum, as a part of the optimum's size, in standardised units."""
-        centre, scale, _ = self.problem.moments
+        centre, scale, _ = self.problem.standardised
         level = abs(centre[-1] - self.centre[-1]) / scale[-1]
         size = max(np.linalg.norm(self.problem.factor.slopes), 1e-6 * (1 + level))
         gaps = (working - self.optimum) @ self.to_standard
@@ -99,7 +99,7 @@ class Coordinates:
     @cached_property
     def to_standard(self) -> Matrix:
         """A working step, times this matrix, is the same step in standardised units."""
-        centre, scale, _ = self.problem.moments
+        centre, scale, _ = self.problem.standardised
         matrix = np.diag(np.append(1, scale[:-1] / self.scale[:-1]))
         matrix[1:, 0] = (centre - self.centre)[:-1] / self.scale[:-1]
         return matrix[np.ix_(self.free, self.free)] * float(self.scale[-1] / scale[-1])
@@ -108,7 +108,8 @@ class Coordinates:
     def least_mean_square(self) -> float:
         """The mean squared residual at the optimum, in working units."""
         return (
-            self.problem.unexplained * float(self.problem.moments.scale[-1] / self.scale[-1]) ** 2
+            self.problem.unexplained
+            * float(self.problem.standardised.scale[-1] / self.scale[-1]) ** 2
         )
 
     @cached_property

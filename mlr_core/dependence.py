@@ -5,16 +5,16 @@ import numpy as np
 from mlr_core.basis import Basis
 from mlr_core.factor import Factor
 from mlr_core.inputs import Vector
-from mlr_core.summary import Moments
+from mlr_core.summary import Standardised
 
 
 def find_dependencies(
-    factor: Factor, moments: Moments, noise: Vector, basis: Basis | None
+    factor: Factor, standardised: Standardised, noise: Vector, basis: Basis | None
 ) -> dict[int, Vector]:
     """Each dependent raw term as a combination of the intercept and earlier estimable ones."""
     found: dict[int, Vector] = {}
     for column in np.flatnonzero(~factor.estimable).tolist():
-        relation, doubt = _relation(column, factor, moments, noise)
+        relation, doubt = _relation(column, factor, standardised, noise)
         if basis is not None:
             relation, doubt = basis.conversion @ relation, np.abs(basis.conversion) @ doubt
             dependent_parts = relation[1 : column + 1] * ~factor.estimable[:column]
@@ -28,10 +28,10 @@ def find_dependencies(
 
 
 def _relation(
-    column: int, factor: Factor, moments: Moments, noise: Vector
+    column: int, factor: Factor, standardised: Standardised, noise: Vector
 ) -> tuple[Vector, Vector]:
     """Parameters, with 1 for this column, whose fit is zero; and a bound on the error of each."""
-    centre, scale = moments.centre[:-1], moments.scale[:-1]
+    centre, scale = standardised.centre[:-1], standardised.scale[:-1]
     shares = factor.inverse @ factor.root[:, column]
     if not shares.any():  # a constant
         relation = np.append(-centre[column], np.arange(len(centre)) == column)

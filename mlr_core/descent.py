@@ -20,7 +20,7 @@ from mlr_core.inputs import (
     require_whole,
 )
 from mlr_core.problem import Problem
-from mlr_core.solution import Fan, History, Solution, Status
+from mlr_core.solution import LEAST_SQUARES, History, Solution, Status, Sweep
 
 # (step number, position, rates, state) -> the move to subtract. Each has one row per run. The state
 # is the rule's own, and it updates that in place.
@@ -74,9 +74,11 @@ class Descent(ABC):
         passes = np.arange(len(loss), dtype=np.float64) * self.passes_per_step(problem)
         history = History(loss, parameters, passes)
         reached = parameters[-1]
-        return Solution(reached, problem.estimates(reached), statuses[0], history, float(rate))
+        return Solution(
+            reached, problem.estimates(reached), LEAST_SQUARES, statuses[0], history, float(rate)
+        )
 
-    def fan(self, problem: Problem, rates: ArrayLike, record: ArrayLike | None = None) -> Fan:
+    def fan(self, problem: Problem, rates: ArrayLike, record: ArrayLike | None = None) -> Sweep:
         """Run at every rate at once, keeping the steps numbered in `record` (by default, all)."""
         rates = as_vector(rates, "The list of rates")
         for rate in rates.tolist():
@@ -88,7 +90,7 @@ class Descent(ABC):
         positions, lengths, statuses = self._run(space, rates, steps)
         loss, parameters = _in_user_units(space, positions)
         held = np.minimum(np.arange(len(steps)), len(positions) - 1)
-        return Fan(rates, steps, loss[held].T, parameters[held].swapaxes(0, 1), lengths, statuses)
+        return Sweep(rates, steps, loss[held].T, parameters[held].swapaxes(0, 1), lengths, statuses)
 
     @abstractmethod
     def _rule(self, space: Coordinates) -> Rule: ...

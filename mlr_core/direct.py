@@ -7,7 +7,7 @@ from mlr_core.inputs import FitError
 from mlr_core.problem import Problem
 from mlr_core.solution import Solution
 
-METHODS = ("auto", "normal", "qr", "svd")
+FACTORISATIONS = ("auto", "normal", "qr", "svd")
 
 
 @dataclass(frozen=True)
@@ -17,8 +17,10 @@ class Exact:
     method: str = "auto"
 
     def __post_init__(self) -> None:
-        if self.method not in METHODS:
-            raise FitError(f"Unknown method {self.method!r}. Choose from {', '.join(METHODS)}.")
+        if self.method not in FACTORISATIONS:
+            raise FitError(
+                f"Unknown method {self.method!r}. Choose from {', '.join(FACTORISATIONS)}."
+            )
 
     def solve(self, problem: Problem) -> Solution:
         problem.require_enough_rows()
@@ -28,7 +30,7 @@ class Exact:
             return problem.solve_with(problem.qr_factor)
         if self.method == "svd":
             return problem.solve_with(singular(problem.qr_factor))
-        factor = cholesky(problem.moments.gram, problem.estimable, problem.noise)
+        factor = cholesky(problem.standardised.gram, problem.estimable, problem.noise)
         if factor is None:
             raise FitError(
                 "The columns are so nearly dependent that the normal equation would lose too many "

@@ -8,8 +8,8 @@ from mlr_core.direct import Exact
 from mlr_core.folds import Folds
 from mlr_core.inputs import EPSILON, Matrix, Vector, require_number
 from mlr_core.problem import Problem
-from mlr_core.solution import PenaltyPath, Solution, Status
-from mlr_core.summary import Moments, Summary
+from mlr_core.solution import LEAST_SQUARES, Objective, PenaltyPath, Solution, Status
+from mlr_core.summary import Standardised, Summary
 
 PENALTIES = 100
 FOLDS = 10
@@ -35,20 +35,33 @@ class Penalised:
 
     def solve(self, problem: Problem) -> Solution:
         if self.alpha == 0:
-            return replace(Exact().solve(problem), alpha=0.0)
+            return replace(Exact().solve(problem), objective=self.objective(0.0))
         path, alpha = None, self.alpha
         if alpha is None:
             path = self.path(problem)
             alpha = path.best_alpha
-        moments = _scaled(problem.summary, problem.fit_intercept)
+        standardised = _scaled(problem.summary, problem.fit_intercept)
         if self.l1_ratio == 0 and alpha < FAINT_RIDGE:
-            fit = _faint_ridge(problem, moments, alpha)
-            return Solution(fit, problem.estimates(fit), alpha=alpha, path=path)
-        grid = _grid(moments, self.l1_ratio)
+            fit = _faint_ridge(problem, standardised, alpha)
+            return Solution(fit, problem.estimates(fit), self.objective(alpha), path=path)
+        grid = _grid(standardised, self.l1_ratio)
         approach = np.append(grid[grid > alpha][::10], alpha)  # each fit starts from the one before
-        fits, converged = _fits(moments, approach, self.l1_ratio)
+        fits, converged = _fits(standardised, approach, self.l1_ratio)
         status = Status.OK if converged else Status.NOT_CONVERGED
-        return Solution(fits[-1], problem.estimates(fits[-1]), status, alpha=alpha, path=path)
+        return Solution(
+            fits[-1], problem.estimates(fits[-1]), self.objective(alpha), status, path=path
+        )
+
+    def objective(self, alpha: float) -> Objective:
+        """What is minimised at this penalty."""
+        l1, l2 = self.l1_ratio, 1 - self.l1_ratio
+        if alpha == 0:
+            return replace(LEAST_SQUARES, alpha=alpha, l1_ratio=l1)
+        name, penalty = {0.0: ("ridge", "sum(b^2) / 2"), 1.0: ("lasso", "sum(|b|)")}.get(
+            l1, ("elastic net", f"({l1:g} * sum(|b|) + {l2:g} * sum(b^2) / 2)")
+        )
+        formula = f"MSE / 2 + {alpha:g} * {penalty}, for the slopes b of standardised features"
+        return Objective(name, formula, is_least_squares=False, alpha=alpha, l1_ratio=l1)
 
     def path(self, problem: Problem) -> PenaltyPath:
         """Fits at 100 penalties, each scored by 10-fold cross-validation."""
@@ -75,8 +88,8 @@ class ElasticNet(Penalised):
 
 
 def _path(problem: Problem, l1_ratio: float) -> PenaltyPath:
-    moments = _scaled(problem.summary, problem.fit_intercept)
-    alphas, unit = _grid(moments, l1_ratio), float(moments.scale[-1])
+    standardised = _scaled(problem.summary, problem.fit_intercept)
+    alphas, unit = _grid(standardised, l1_ratio), float(standardised.scale[-1])
     folds = problem.cached(Folds.of, FOLDS, 0)
     errors = np.empty((len(folds.summaries), len(alphas)))
     for fold, held_out in enumerate(folds.summaries):
@@ -84,81 +97,81 @@ def _path(problem: Problem, l1_ratio: float) -> PenaltyPath:
         errors[fold], _ = held_out.mean_squared_error(fits, unit)
     error = folds.shares @ errors
     spread = np.sqrt(folds.shares @ (errors - error) ** 2 / (len(errors) - 1))
-    fits, _ = _fits(moments, alphas, l1_ratio)
+    fits, _ = _fits(standardised, alphas, l1_ratio)
     best = float(alphas[error.argmin()])
     with np.errstate(over="ignore"):
         return PenaltyPath(alphas, fits, error * unit * unit, spread * unit * unit, best)
 
 
-def _scaled(summary: Summary, centred: bool) -> Moments:
-    """Moments with the features at unit deviation, even when they are not centred."""
-    centre, scale, gram = summary.moments(centred)
+def _scaled(summary: Summary, centred: bool) -> Standardised:
+    """`[X y]` with the features at unit deviation, even when they are not centred."""
+    centre, scale, gram = summary.standardised(centred)
     deviation = np.append(summary.deviation[:-1], scale[-1])
     ratio = scale / np.where(deviation > 1e-7 * scale, deviation, scale)
-    return Moments(centre, scale / ratio, ratio * gram * ratio[:, None])
+    return Standardised(centre, scale / ratio, ratio * gram * ratio[:, None])
 
 
-def _grid(moments: Moments, l1_ratio: float) -> Vector:
+def _grid(standardised: Standardised, l1_ratio: float) -> Vector:
     """Penalties from one that flattens the fit down to one that hardly matters."""
-    pull = (np.abs(moments.gram[-1, :-1]).max(initial=0) or 1) * moments.scale[-1]
+    strongest = (np.abs(standardised.gram[-1, :-1]).max(initial=0) or 1) * standardised.scale[-1]
     ends = []
     if l1_ratio > 0:
-        ends.append(np.array([1, 1e-4]) * pull / l1_ratio)
+        ends.append(np.array([1, 1e-4]) * strongest / l1_ratio)
     if l1_ratio < 1:  # unlike the L1 part, this part's effect does not depend on the target's units
         ends.append(np.array([1e3, 1e-6]) / (1 - l1_ratio))
     largest, smallest = np.min(ends, axis=0)
     return np.geomspace(largest, smallest, PENALTIES)
 
 
-def _fits(moments: Moments, alphas: Vector, l1_ratio: float) -> tuple[Matrix, bool]:
+def _fits(standardised: Standardised, alphas: Vector, l1_ratio: float) -> tuple[Matrix, bool]:
     """Parameters at each penalty, and whether the last is optimal."""
-    gram, pull = moments.gram[:-1, :-1], moments.gram[-1, :-1]
+    gram, correlations = standardised.gram[:-1, :-1], standardised.gram[-1, :-1]
     if l1_ratio == 0:
         values, vectors = np.linalg.eigh(gram)
         real = values > 1e-15 * values.max(initial=0)
-        shrunk = real * (pull @ vectors) / (np.abs(values) + alphas[:, None])
-        return moments.unstandardise(shrunk @ vectors.T * (gram.diagonal() > 0)), True
+        shrunk = real * (correlations @ vectors) / (np.abs(values) + alphas[:, None])
+        return standardised.unstandardise(shrunk @ vectors.T * (gram.diagonal() > 0)), True
     if l1_ratio == 1:  # any split between identical columns is optimal: give all to the first
         sizes = np.sqrt(gram.diagonal())
         first = ~np.triu(np.abs(gram) > (1 - 1e-14) * np.outer(sizes, sizes), 1).any(axis=0)
-        gram, pull = gram * np.outer(first, first), pull * first
-    slopes, converged = np.zeros((len(alphas) + 1, len(pull))), True
-    identity = np.eye(len(pull))
+        gram, correlations = gram * np.outer(first, first), correlations * first
+    slopes, converged = np.zeros((len(alphas) + 1, len(correlations))), True
+    identity = np.eye(len(correlations))
     for i, alpha in enumerate(alphas.tolist()):
-        threshold = alpha * l1_ratio / float(moments.scale[-1])
+        threshold = alpha * l1_ratio / float(standardised.scale[-1])
         hessian = gram + alpha * (1 - l1_ratio) * identity
-        slopes[i + 1], converged = _active_set(hessian, pull, threshold, slopes[i])
-    return moments.unstandardise(slopes[1:]), converged
+        slopes[i + 1], converged = _active_set(hessian, correlations, threshold, slopes[i])
+    return standardised.unstandardise(slopes[1:]), converged
 
 
-def _faint_ridge(problem: Problem, moments: Moments, alpha: float) -> Vector:
+def _faint_ridge(problem: Problem, standardised: Standardised, alpha: float) -> Vector:
     """Ridge from the triangular factor, which does not square the condition number."""
-    root = problem.factor.root * (problem.moments.scale / moments.scale)[:-1]
+    root = problem.factor.root * (problem.standardised.scale / standardised.scale)[:-1]
     left, values, right = np.linalg.svd(root, full_matrices=False)
     slopes = problem.factor.target @ left * values / (values**2 + alpha) @ right
-    return moments.unstandardise(slopes * root.any(axis=0))
+    return standardised.unstandardise(slopes * root.any(axis=0))
 
 
 def _active_set(
-    hessian: Matrix, pull: Vector, threshold: float, start: Vector
+    hessian: Matrix, correlations: Vector, threshold: float, start: Vector
 ) -> tuple[Vector, bool]:
-    """Minimise `b @ hessian @ b / 2 - pull @ b + threshold * |b|_1`.
+    """Minimise `b @ hessian @ b / 2 - correlations @ b + threshold * |b|_1`.
 
     With the signs fixed this is a quadratic. Walk towards its minimum, dropping any slope that
     reaches zero on the way; once there, admit the slopes whose gradient beats the threshold. Every
     move lowers the objective, and unlike coordinate descent it is not slowed by collinearity.
     """
     slopes, signs = start.copy(), np.sign(start)
-    for _ in range(100 + 20 * len(pull)):
-        force = pull - hessian @ slopes
+    for _ in range(100 + 20 * len(correlations)):
+        downhill = correlations - hessian @ slopes
         slack = SLACK + 8 * EPSILON * np.abs(slopes).sum()
         active = signs.nonzero()[0]
-        unbalanced = force[active] - threshold * signs[active]
+        unbalanced = downhill[active] - threshold * signs[active]
         if np.abs(unbalanced).max(initial=0) <= slack:
-            entering = (np.abs(force) > threshold + slack) & (signs == 0)
+            entering = (np.abs(downhill) > threshold + slack) & (signs == 0)
             if not entering.any():
                 return slopes, True
-            signs[entering] = np.sign(force[entering])
+            signs[entering] = np.sign(downhill[entering])
             continue
         block = hessian[active][:, active]
         # Between dependent columns this sends the step far along the flat valley, to a zero.

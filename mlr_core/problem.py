@@ -14,8 +14,8 @@ from mlr_core.dependence import find_dependencies
 from mlr_core.factor import INFLATION_LIMIT, Factor, cholesky, householder, reveal_rank
 from mlr_core.inputs import FitError, Mask, Matrix, Vector, as_rows, counted_rows, rounding_of
 from mlr_core.refine import Refined, refine
-from mlr_core.solution import Solution
-from mlr_core.summary import Moments, Summary
+from mlr_core.solution import LEAST_SQUARES, Solution
+from mlr_core.summary import Standardised, Summary
 
 T = TypeVar("T")
 
@@ -81,13 +81,13 @@ class Problem:
         return counted_rows(*self._require_given())
 
     @cached_property
-    def moments(self) -> Moments:
-        return self.summary.moments(self.fit_intercept)
+    def standardised(self) -> Standardised:
+        return self.summary.standardised(self.fit_intercept)
 
     @property
     def centre(self) -> Vector:
         """The weighted mean of each column of X; zeros without an intercept."""
-        return self.moments.centre[:-1]
+        return self.standardised.centre[:-1]
 
     @property
     def total_weight(self) -> float:
@@ -108,14 +108,14 @@ class Problem:
     @cached_property
     def noise(self) -> Vector:
         """How much of each standardised column may be rounding error."""
-        centre, scale, _ = self.moments
+        centre, scale, _ = self.standardised
         size = np.hypot(1, np.where(self._varies, centre[:-1], 0) / scale[:-1])
         return NOISE_FLOOR + 2 * self.summary.rounding * size
 
     @cached_property
     def factor(self) -> Factor:
         """Cholesky's factor where the cross-products hold enough digits, and otherwise QR's."""
-        factor = cholesky(self.moments.gram, self._varies, self.noise)
+        factor = cholesky(self.standardised.gram, self._varies, self.noise)
         if factor is None and self._given is None:
             raise FitError(
                 "The columns are too nearly dependent to be solved accurately from a summary. "
@@ -125,7 +125,7 @@ class Problem:
 
     @cached_property
     def qr_factor(self) -> Factor:
-        centre, scale, _ = self.moments
+        centre, scale, _ = self.standardised
         triangle = householder(*self.rows, centre, scale, self.fit_intercept)
         return reveal_rank(triangle, self._varies, self.noise)
 
@@ -137,7 +137,9 @@ class Problem:
     @cached_property
     def whitener(self) -> Matrix:
         """p x rank: `whitener @ whitener.T` inverts the centred, weighted cross-products."""
-        return self.factor.inverse / self.moments.scale[:-1, None] / math.sqrt(self.total_weight)
+        return (
+            self.factor.inverse / self.standardised.scale[:-1, None] / math.sqrt(self.total_weight)
+        )
 
     @cached_property
     def optimum(self) -> Solution:
@@ -148,15 +150,15 @@ class Problem:
         """Solve from a factorisation, refining whenever that is needed or costs next to nothing."""
         if self._should_refine(factor):
             parameters, rest, _ = self._refined if factor is self.factor else self._refine(factor)
-            return Solution(parameters, self.estimates(parameters, rest))
-        parameters = self.moments.unstandardise(factor.slopes)
-        return Solution(parameters, self.estimates(parameters))
+            return Solution(parameters, self.estimates(parameters, rest), LEAST_SQUARES)
+        parameters = self.standardised.unstandardise(factor.slopes)
+        return Solution(parameters, self.estimates(parameters), LEAST_SQUARES)
 
     @cached_property
     def unexplained(self) -> float:
         """The mean squared residual at the optimum, for the standardised target."""
         target, slopes = self.factor.target, self.factor.slopes
-        difference = float(self.moments.gram[-1, -1] - target @ target)
+        difference = float(self.standardised.gram[-1, -1] - target @ target)
         cancels = difference < CANCELLATION_LIMIT * (1 + float(slopes @ slopes))
         if self._should_refine(self.factor, cancels):
             return self._refined.unexplained
@@ -164,21 +166,21 @@ class Problem:
 
     @property
     def residual_sum_of_squares(self) -> float:
-        scale = float(self.moments.scale[-1])
+        scale = float(self.standardised.scale[-1])
         return self.unexplained * scale * scale * self.total_weight
 
     @property
     def total_sum_of_squares(self) -> float:
         """About the mean, or about zero without an intercept."""
-        scale = float(self.moments.scale[-1])
-        return float(self.moments.gram[-1, -1]) * scale * scale * self.total_weight
+        scale = float(self.standardised.scale[-1])
+        return float(self.standardised.gram[-1, -1]) * scale * scale * self.total_weight
 
     @cached_property
     def hessian_root(self) -> Matrix:
         """(rank + 1) x (p + 1): takes a change of parameters to the change of fit that it makes."""
         root = np.zeros((len(self.factor.root) + 1, len(self.centre) + 1))
         root[0] = np.append(self.fit_intercept, self.centre)
-        root[1:, 1:] = self.factor.root * self.moments.scale[:-1]
+        root[1:, 1:] = self.factor.root * self.standardised.scale[:-1]
         return root
 
     @cached_property
@@ -220,22 +222,22 @@ class Problem:
     @cached_property
     def dependencies(self) -> dict[int, Vector]:
         """Each dependent raw term as a combination of the intercept and earlier estimable ones."""
-        return find_dependencies(self.factor, self.moments, self.noise, self.basis)
+        return find_dependencies(self.factor, self.standardised, self.noise, self.basis)
 
     @property
     def _varies(self) -> Mask:
-        return self.moments.gram.diagonal()[:-1] > 0
+        return self.standardised.gram.diagonal()[:-1] > 0
 
     @cached_property
     def _refined(self) -> Refined:
         return self._refine(self.factor)
 
     def _should_refine(self, factor: Factor, cancels: bool = False) -> bool:
-        small = self.summary.count * len(self.moments.scale) <= SMALL_TABLE_CELLS
+        small = self.summary.count * len(self.standardised.scale) <= SMALL_TABLE_CELLS
         return self._given is not None and (small or cancels or factor.inflation > INFLATION_LIMIT)
 
     def _refine(self, factor: Factor) -> Refined:
-        return refine(*self.rows, self.summary, self.moments.scale, factor, self.fit_intercept)
+        return refine(*self.rows, self.summary, self.standardised.scale, factor, self.fit_intercept)
 
     def _folded(self, raw: Vector, parameters: Vector) -> Vector:
         """Pass what multiplying out put on a dependent term to the terms that it depends on."""

@@ -22,7 +22,7 @@ class History:
 
 
 @dataclass(frozen=True, eq=False)
-class Fan:
+class Sweep:
     """One descent at many learning rates: `loss[rate, record]` is the loss at `steps[record]`.
 
     A run stops at its entry of `lengths`, and later records repeat its last state.
@@ -47,6 +47,20 @@ class PenaltyPath:
     best_alpha: float
 
 
+@dataclass(frozen=True)
+class Objective:
+    """What a solver minimised. Only least squares earns least-squares inference."""
+
+    name: str
+    formula: str
+    is_least_squares: bool
+    alpha: float | None = None
+    l1_ratio: float | None = None
+
+
+LEAST_SQUARES = Objective("least squares", "MSE / 2", is_least_squares=True)
+
+
 @dataclass(frozen=True, eq=False)
 class Solution:
     """What every solver returns. Both vectors are in the user's units, intercept first.
@@ -57,8 +71,13 @@ class Solution:
 
     parameters: Vector
     estimates: Vector
+    objective: Objective
     status: Status = Status.OK
     history: History | None = None
     learning_rate: float | None = None
-    alpha: float | None = None
     path: PenaltyPath | None = None
+
+    @property
+    def alpha(self) -> float | None:
+        """The penalty that was used; None for a solver that has none."""
+        return self.objective.alpha

@@ -20,7 +20,7 @@ from mlr_core.inputs import (
 SAMPLE_ROWS = 63
 
 
-class Moments(NamedTuple):
+class Standardised(NamedTuple):
     """`[X y]` standardised. A constant column has scale 1 and zeros in `gram`."""
 
     centre: Vector
@@ -113,7 +113,7 @@ class Summary:
         deviation: Vector = np.sqrt(np.maximum(self.covariance.diagonal(), 0)) * self.unit
         return deviation
 
-    def moments(self, centred: bool) -> Moments:
+    def standardised(self, centred: bool) -> Standardised:
         """Standardise about the means, or about zero for a model without an intercept."""
         mean, deviation = self.mean, self.deviation
         spread = deviation if centred else np.hypot(mean, deviation)
@@ -123,12 +123,12 @@ class Summary:
         ratio = np.where(varies & (deviation > 0), self.unit, 0) / scale
         gram = ratio * self.covariance * ratio[:, None]
         if centred:
-            return Moments(mean, scale, gram)
-        return Moments(np.zeros_like(mean), scale, gram + np.outer(mean / scale, mean / scale))
+            return Standardised(mean, scale, gram)
+        return Standardised(np.zeros_like(mean), scale, gram + np.outer(mean / scale, mean / scale))
 
     def mean_squared_error(self, parameters: Vector, unit: float = 1.0) -> tuple[Vector, Vector]:
         """The MSE of any parameters in this unit, and the size of the terms that cancel in it."""
-        _, scale, gram = self.moments(centred=True)
+        _, scale, gram = self.standardised(centred=True)
         combination = np.insert(parameters[..., 1:], len(scale) - 1, -1, axis=-1)
         with np.errstate(over="ignore", invalid="ignore"):
             bias = (parameters[..., 0] + combination @ self.mean) / unit

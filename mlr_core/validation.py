@@ -55,7 +55,7 @@ def _train(problem: Problem, solver: Solver, split: Folds, fold: int) -> Vector:
             places = places[not intercept :]
             training = Problem(rows[:, places], rows[:, -1], fit_intercept=False)
             parameters[places] = solver.solve(training).parameters[1:]
-            parameters[0] += problem.moments.centre[-1] - parameters[1:] @ problem.centre
+            parameters[0] += problem.standardised.centre[-1] - parameters[1:] @ problem.centre
         else:
             X, y, weights = take(problem, np.flatnonzero(split.labels != fold))
             training = Problem(X[:, columns], y, weights, fit_intercept=intercept)
@@ -68,6 +68,6 @@ def _triangles(problem: Problem, split: Folds) -> list[Matrix]:
     triangles = []
     for fold in range(len(split.summaries)):
         X, y, weights = take(problem, np.flatnonzero(split.labels == fold))
-        _, block = next(shifted_blocks(X, y, problem.moments.centre, len(y)))
+        _, block = next(shifted_blocks(X, y, problem.standardised.centre, len(y)))
         triangles.append(triangular((block if weights is None else block * np.sqrt(weights)).T))
     return triangles

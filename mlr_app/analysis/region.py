@@ -22,7 +22,7 @@ class Region:
     @classmethod
     def of(cls, design: Design) -> Self:
         """Just large enough to hold every fitted row."""
-        means, scales, correlations = design.problem.summary.moments(centred=True)
+        means, scales, correlations = design.problem.summary.standardised(centred=True)
         correlations = correlations[:-1, :-1]
         axes = _quantities_given_labels(design, correlations)
         if not design.problem.estimable.all():

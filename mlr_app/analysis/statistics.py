@@ -36,7 +36,7 @@ def coefficient_table(result: Result) -> pd.DataFrame:
         margins = uncertainty.t_quantile * errors
         p_values = 2 * special.stdtr(uncertainty.degrees_of_freedom, -np.abs(estimates / errors))
 
-    scale = problem.moments.scale
+    scale = problem.standardised.scale
     standardised = result.solution.parameters[1:] * scale[:-1] / scale[-1]
     inflation = np.sum((problem.whitener * scale[:-1, None]) ** 2, axis=1) * problem.total_weight
     table = pd.DataFrame(

@@ -85,7 +85,7 @@ def interval_figure(result: Result) -> go.Figure:
 
 def _standardised_margins(result: Result) -> Vector:
     """For the centred terms, which are the ones that the standardised values belong to."""
-    scale, uncertainty = result.design.problem.moments.scale, result.uncertainty
+    scale, uncertainty = result.design.problem.standardised.scale, result.uncertainty
     if uncertainty is None:
         return np.full(len(scale) - 1, np.nan)
     errors = np.hypot.reduce(uncertainty.parameter_root[1:], axis=1, initial=0.0)

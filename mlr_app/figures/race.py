@@ -6,7 +6,7 @@ import plotly.graph_objects as go
 from mlr_app.analysis.design import Design
 from mlr_app.analysis.lab.race import Entrant, excess_mse
 from mlr_app.figures.style import BLUE, CATEGORICAL, GREY, chart_text, figure
-from mlr_core import Fan, PenaltyPath, Problem, Status
+from mlr_core import PenaltyPath, Problem, Status, Sweep
 
 DASHES = ["solid", "dash", "dot", "dashdot"]  # so that no line is told by its colour alone
 DRAWN_STEPS = 1_500
@@ -46,7 +46,7 @@ def race_chart(problem: Problem, entrants: list[Entrant]) -> go.Figure:
     return chart.add_vline(1, line=GUIDE)
 
 
-def sweep_chart(problem: Problem, fans: dict[str, Fan]) -> go.Figure:
+def sweep_chart(problem: Problem, fans: dict[str, Sweep]) -> go.Figure:
     """A line ends in a cross where its runs start to diverge."""
     lines = []
     for place, (title, fan) in enumerate(fans.items()):
@@ -74,7 +74,7 @@ def sweep_chart(problem: Problem, fans: dict[str, Fan]) -> go.Figure:
 
 def path_chart(design: Design, path: PenaltyPath) -> go.Figure:
     """The strongest terms are named; the rest are grey."""
-    scale = design.problem.moments.scale
+    scale = design.problem.standardised.scale
     slopes = path.parameters[:, 1:] * scale[:-1] / scale[-1]
     lines = []
     for place, index in enumerate(np.argsort(-np.abs(slopes).mean(axis=0))):

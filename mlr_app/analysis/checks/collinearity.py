@@ -70,7 +70,7 @@ def overlaps(design: Design) -> dict[str, Overlap]:
     Powers and products overlap with their own factors by design, and are left out.
     """
     problem = design.problem
-    gram = problem.summary.moments(True).gram
+    gram = problem.summary.standardised(True).gram
     owners = {
         index: term.features[0]
         for index, term in enumerate(design.encoding.terms)
@@ -107,7 +107,9 @@ def _blurred(result: Result, overlap: dict[str, Overlap]) -> list[str]:
     if result.is_perfect:
         return []
     unexplained = problem.residual_sum_of_squares / problem.total_weight
-    noise = unexplained / problem.summary.moments(True).scale[-1] ** 2 / result.degrees_of_freedom
+    noise = (
+        unexplained / problem.summary.standardised(True).scale[-1] ** 2 / result.degrees_of_freedom
+    )
     vague = [
         name
         for name, each in overlap.items()

@@ -129,7 +129,9 @@ def _powers(trial: Trial) -> Iterator[Candidate]:
 
 def _interactions(trial: Trial) -> Iterator[Candidate]:
     design, spec = trial.design, trial.design.spec
-    strengths = np.abs(trial.result.solution.parameters[1:]) * design.problem.moments.scale[:-1]
+    strengths = (
+        np.abs(trial.result.solution.parameters[1:]) * design.problem.standardised.scale[:-1]
+    )
     terms = [design.encoding.terms[index] for index in np.argsort(-strengths)]
     strongest = [term.factors[0] for term in terms if len(term.factors) == 1][:PAIRED_TERMS]
     strongest.sort(key=lambda variable: variable.level is not None)

@@ -9,7 +9,7 @@ import pandas as pd
 from mlr_app import phrases
 from mlr_app.analysis.design import Design
 from mlr_app.analysis.solvers import METHODS, name_of
-from mlr_core import Descent, Fan, FitError, Problem, Solution, Solver, Vector
+from mlr_core import Descent, FitError, Problem, Solution, Solver, Sweep, Vector
 from mlr_core.advice import is_affordable
 
 SWEPT_RATES = np.geomspace(1e-4, 30, 48)  # as multiples of the solver's default rate
@@ -46,7 +46,7 @@ def excess_mse(problem: Problem, parameters: Vector) -> Vector:
 
 def standings(problem: Problem, entrants: list[Entrant]) -> pd.DataFrame:
     """Distance is from the exact slopes, standardised, as a share of their size."""
-    scale = problem.moments.scale[:-1]
+    scale = problem.standardised.scale[:-1]
     exact = problem.optimum.parameters[1:] * scale
     rows = []
     for entrant in entrants:
@@ -66,7 +66,7 @@ def standings(problem: Problem, entrants: list[Entrant]) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=columns)
 
 
-def sweep(problem: Problem, descent: Descent) -> Fan | None:
+def sweep(problem: Problem, descent: Descent) -> Sweep | None:
     """Where the descent ends at each rate. None if that would take too long."""
     if not is_affordable(descent, problem, len(SWEPT_RATES)):
         return None

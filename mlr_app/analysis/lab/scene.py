@@ -168,6 +168,6 @@ def rank(settled: Result, feature: Feature) -> tuple[bool, bool, float]:
     """A sort key: quantities before categories, and of each the largest effect first."""
     design = settled.design
     own = [term.features == (feature.name,) for term in design.encoding.terms]
-    effects = settled.solution.parameters[1:] * design.problem.moments.scale[:-1]
+    effects = settled.solution.parameters[1:] * design.problem.standardised.scale[:-1]
     effect = float(np.abs(effects[own]).max())
     return effect == 0, bool(feature.levels), -effect
