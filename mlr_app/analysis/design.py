@@ -115,7 +115,7 @@ def sample_positions(rows: int, most: int) -> np.ndarray:
 
 def refuse_open_questions(table: Table, columns: tuple[str, ...]) -> None:
     for question in table.receipt.questions:
-        if question.column in columns:
+        if question.column in (None, *columns):
             raise OpenQuestion(question)
 
 

@@ -11,7 +11,7 @@ from mlr_app.analysis.features import Feature, Rows, labels_of
 from mlr_app.analysis.model import Model
 from mlr_app.analysis.notes import LOGGED_PREDICTIONS
 from mlr_app.errors import InputError
-from mlr_app.reading import ALL_ROWS, Kind, ReadOptions, Table, names, read_new_rows
+from mlr_app.reading import ALL_ROWS, ColumnFormat, Kind, ReadOptions, Table, names, read_new_rows
 from mlr_core import Matrix, Vector
 
 # `lower` and `upper` bound one new observation; `mean_lower` and `mean_upper` bound the mean.
@@ -42,7 +42,7 @@ class _Notes:
 
 def read_rows(model: Model, data: bytes, options: ReadOptions) -> Table:
     """The model's markers hold too, unless `options` say otherwise."""
-    expected = {feature.name: feature.kind for feature in model.encoding.features}
+    expected = {feature.name: ColumnFormat(feature.kind) for feature in model.encoding.features}
     settled = options.missing + options.not_missing
     missing = (*options.missing, *(code for code in model.missing if code not in settled))
     real = (*options.not_missing, *(code for code in model.not_missing if code not in settled))

@@ -14,6 +14,21 @@ class Kind(StrEnum):
 
 
 @dataclass(frozen=True)
+class ColumnFormat:
+    """How a column was written. A model keeps it, to read new rows alike. None is unknown."""
+
+    kind: Kind
+    unit: str | None = None  # such as "kg", "$" or "%"; empty for bare numbers
+    decimal: str | None = None
+    day_first: bool | None = None
+
+    @property
+    def percent(self) -> bool:
+        """Whether 25% was read as 25, where a spreadsheet's cell holds 0.25."""
+        return self.unit == "%"
+
+
+@dataclass(frozen=True)
 class ReadOptions:
     """Overrides. Whatever is None or empty is decided from the file."""
 

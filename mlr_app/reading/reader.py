@@ -17,7 +17,7 @@ from mlr_app.reading.columns import Column, read_column
 from mlr_app.reading.grid import BLANK, Grid
 from mlr_app.reading.locate import locate
 from mlr_app.reading.meaning import Meaning
-from mlr_app.reading.options import Kind, ReadOptions
+from mlr_app.reading.options import ColumnFormat, Kind, ReadOptions
 from mlr_app.reading.receipt import Note, Receipt, Skipped
 from mlr_app.reading.separators import SEPARATORS
 from mlr_app.reading.table import Table
@@ -40,10 +40,30 @@ def read_table(data: bytes, options: ReadOptions = DECIDE_FROM_FILE) -> Table:
 
 
 def read_new_rows(
-    data: bytes, expected: Mapping[str, Kind], options: ReadOptions = DECIDE_FROM_FILE
+    data: bytes, expected: Mapping[str, ColumnFormat], options: ReadOptions = DECIDE_FROM_FILE
 ) -> Table:
     """Read rows to be scored by a model with the `expected` feature columns."""
-    return _read(data, dict(expected), options)
+    return _read(data, {name: written.kind for name, written in expected.items()}, options)
+
+
+def table_from_frame(
+    frame: pd.DataFrame,
+    options: ReadOptions = DECIDE_FROM_FILE,
+    expected: Mapping[str, ColumnFormat] | None = None,
+) -> Table:
+    """Take typed columns. Rows are numbered from 1, and none is dropped."""
+    header, notes = names.unique_names([str(name) for name in frame.columns])
+    texts = [pa.array(cells.astype("str").fillna(""), pa.string()) for _, cells in frame.items()]
+    lines = np.arange(1, len(frame) + 1)
+    grid = Grid(pa.table(texts, header), lines, lines)
+    kinds = {n: f.kind for name, f in (expected or {}).items() for n in names.matches(header, name)}
+    kinds |= {names.find(header, wanted): Kind(kind) for wanted, kind in options.kinds}
+    columns = _read_columns(grid, header, kinds, options)
+    meaning = Meaning(columns, lines, options, ",")
+    typed = pd.DataFrame(meaning.values(set(), True), index=pd.Index(lines, name="line"))
+    receipt = Receipt(options, (), (), (), (*notes, *meaning.notes), (*meaning.questions,), {})
+    formats = {column.name: ColumnFormat(column.kind) for column in columns}
+    return Table(typed, formats, receipt, lambda: grid.cells.to_pandas().set_axis(lines))
 
 
 def _read(data: bytes, expected: dict[str, Kind], options: ReadOptions) -> Table:
@@ -91,7 +111,7 @@ def _read(data: bytes, expected: dict[str, Kind], options: ReadOptions) -> Table
     )
     table = Table(
         frame,
-        {column.name: column.kind for column in columns},
+        {column.name: ColumnFormat(column.kind) for column in columns},
         receipt,
         partial(_cells, data, expected, options, frame.index),
     )

@@ -29,9 +29,9 @@ class Answer:
 
 @dataclass(frozen=True)
 class Question:
-    """Two readings of a column that the file does not settle."""
+    """Two readings that the file does not settle. With no column, it is about the whole table."""
 
-    column: str
+    column: str | None
     text: str
     answers: tuple[Answer, ...]
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -10,7 +11,7 @@ from numpy.typing import NDArray
 
 from mlr_app.errors import InputError
 from mlr_app.reading import names
-from mlr_app.reading.options import Kind
+from mlr_app.reading.options import ColumnFormat, Kind
 from mlr_app.reading.receipt import Receipt
 
 ALL_ROWS = slice(None)
@@ -29,10 +30,16 @@ class Extent(NamedTuple):
 @dataclass(frozen=True, eq=False)
 class Table:
     frame: pd.DataFrame  # indexed by each row's line in the file
-    kinds: dict[str, Kind]
+    formats: dict[str, ColumnFormat]
     receipt: Receipt
     _read_cells: Callable[[], pd.DataFrame] = field(repr=False)
+    # Why a row to be scored has no values, as a sentence, by line.
+    row_faults: dict[int, str] = field(default_factory=dict)
     _extents: dict[str, Extent] = field(default_factory=dict, init=False, repr=False)
+
+    @cached_property
+    def kinds(self) -> dict[str, Kind]:
+        return {name: written.kind for name, written in self.formats.items()}
 
     def find(self, name_or_position: str) -> str:
         """The column with this name (outer spaces and case aside), or else at this position."""

@@ -9,7 +9,7 @@ import openpyxl
 import pytest
 
 from mlr_app.errors import InputError
-from mlr_app.reading import Kind, read_new_rows, read_table
+from mlr_app.reading import ColumnFormat, Kind, read_new_rows, read_table
 
 FILES = [
     b"x,y\n1,2\n3,4.5\n6,7\n8,9\n",
@@ -26,7 +26,10 @@ SCRAPS = [
         for text in ["\n\n", "Total", "NA", "sep=;\n", "１", "٣", "²", "\xa0", "\ufeff"]
     ),
 ]
-EXPECTED = [{"x": Kind.NUMBER}, {"a": Kind.DATE, "b": Kind.LABEL}]
+EXPECTED = [
+    {"x": ColumnFormat(Kind.NUMBER)},
+    {"a": ColumnFormat(Kind.DATE), "b": ColumnFormat(Kind.LABEL)},
+]
 
 
 def damage(data, rng):

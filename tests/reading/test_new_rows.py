@@ -3,10 +3,10 @@
 import pytest
 
 from mlr_app.errors import InputError
-from mlr_app.reading import Kind, read_new_rows
+from mlr_app.reading import ColumnFormat, Kind, read_new_rows
 
-TWO = {"miles": Kind.NUMBER, "stops": Kind.NUMBER}
-MIXED = {"zone": Kind.LABEL, "miles": Kind.NUMBER}
+TWO = {"miles": ColumnFormat(Kind.NUMBER), "stops": ColumnFormat(Kind.NUMBER)}
+MIXED = {"zone": ColumnFormat(Kind.LABEL), "miles": ColumnFormat(Kind.NUMBER)}
 
 
 def read(text, expected):
@@ -32,7 +32,7 @@ def test_one_row(text):
 
 @pytest.mark.parametrize("text", ["102,4", "102.4", "miles\n102,4", "miles;\n102,4;"])
 def test_one_feature(text):
-    assert read(text, {"miles": Kind.NUMBER}) == {"miles": [102.4]}
+    assert read(text, {"miles": ColumnFormat(Kind.NUMBER)}) == {"miles": [102.4]}
 
 
 def test_names_in_any_order_and_case():
@@ -42,10 +42,10 @@ def test_names_in_any_order_and_case():
 
 
 def test_labels_alone():
-    zone = {"zone": Kind.LABEL}
+    zone = {"zone": ColumnFormat(Kind.LABEL)}
     assert read("zone\nNew York\nNA\n", zone) == {"zone": ["New York", "NA"]}
     assert read("New York\nRome\n", zone) == {"zone": ["New York", "Rome"]}
-    assert read("north,yes\n", zone | {"smoker": Kind.LABEL}) == {
+    assert read("north,yes\n", zone | {"smoker": ColumnFormat(Kind.LABEL)}) == {
         "zone": ["north"],
         "smoker": ["yes"],
     }
@@ -53,7 +53,7 @@ def test_labels_alone():
 
 def test_years_are_not_a_header():
     assert read("2020,2021\n3,4\n", TWO) == {"miles": [2020, 3], "stops": [2021, 4]}
-    assert read("2020,2021\n3,4\n", dict.fromkeys(["2021", "2020"], Kind.NUMBER)) == {
+    assert read("2020,2021\n3,4\n", dict.fromkeys(["2021", "2020"], ColumnFormat(Kind.NUMBER))) == {
         "2020": [3],
         "2021": [4],
     }
@@ -68,7 +68,9 @@ def test_bad_rows_keep_their_place():
 
 
 def test_gaps_keep_their_place():
-    assert read("miles\n1\n\n3\n\n", {"miles": Kind.NUMBER}) == {"miles": [1, None, 3]}
+    assert read("miles\n1\n\n3\n\n", {"miles": ColumnFormat(Kind.NUMBER)}) == {
+        "miles": [1, None, 3]
+    }
     assert read(",4\n", TWO) == {"miles": [None], "stops": [4]}
     assert read("north,\nsouth,3\n", MIXED) == {"zone": ["north", "south"], "miles": [None, 3]}
 
