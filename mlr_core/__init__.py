@@ -2,7 +2,7 @@
 
 from mlr_core import metrics
 from mlr_core.basis import Basis
-from mlr_core.coordinates import Coordinates
+from mlr_core.coordinates import Coordinates, Cost
 from mlr_core.descent import Descent
 from mlr_core.direct import Exact
 from mlr_core.estimator import ConvergenceWarning, LinearRegression, NotFittedError
@@ -11,6 +11,7 @@ from mlr_core.inputs import FitError, Matrix, Vector
 from mlr_core.optimizers import SGD, Adam, GradientDescent, Momentum
 from mlr_core.penalized import ElasticNet, Lasso, Penalised, Ridge
 from mlr_core.problem import Problem, Solver
+from mlr_core.scaling import Scaling
 from mlr_core.solution import History, Objective, PenaltyPath, Solution, Status, Sweep
 from mlr_core.summary import Summary
 from mlr_core.validation import cross_validated_error, out_of_fold_predictions
@@ -21,6 +22,7 @@ __all__ = [
     "Basis",
     "ConvergenceWarning",
     "Coordinates",
+    "Cost",
     "Descent",
     "ElasticNet",
     "Exact",
@@ -37,6 +39,7 @@ __all__ = [
     "PenaltyPath",
     "Problem",
     "Ridge",
+    "Scaling",
     "Solution",
     "Solver",
     "Status",

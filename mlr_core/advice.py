@@ -11,7 +11,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mlr_core.coordinates import Coordinates
 from mlr_core.descent import TOLERANCE, Descent
 from mlr_core.inputs import Mask, Matrix, Vector
 from mlr_core.optimizers import SGD, GradientDescent, Momentum
@@ -92,7 +91,7 @@ def forecast(descent: Descent, problem: Problem, rates: Vector) -> Forecast:
     space, fan = descent.coordinates(problem), descent.fan(problem, rates, [descent.iterations])
     statuses = np.array(fan.statuses)
     with np.errstate(all="ignore"):
-        excess = space.excess(space.to_working(fan.parameters[:, 0]))
+        excess = space.excess(fan.positions[:, 0])
     steps = np.where(statuses == Status.OK, fan.lengths, np.inf)
     return Forecast(steps, excess, statuses == Status.DIVERGED)
 
@@ -100,14 +99,12 @@ def forecast(descent: Descent, problem: Problem, rates: Vector) -> Forecast:
 def pace_of(
     descent: Descent, problem: Problem, rates: Vector, outlook: Forecast, best_rate: float
 ) -> tuple[Pace, ...]:
-    """A linear descent may oscillate and still arrive. Any other oscillates if it never settles."""
-    arrives = outlook.steps <= descent.iterations
+    """A run that arrives converges, however it swings. One too fast to settle oscillates."""
+    arrives, too_fast = outlook.steps <= descent.iterations, rates > best_rate
     if is_linear(descent):
-        oscillates = rates > _zigzag_rate(descent, problem)
-    else:
-        oscillates = ~arrives & (rates > best_rate)
-    verdicts = [Pace.DIVERGES, Pace.OSCILLATES, Pace.CONVERGES]
-    paces = np.select([outlook.diverges, oscillates, arrives], verdicts, Pace.CRAWLS)
+        too_fast &= rates > _zigzag_rate(descent, problem)
+    verdicts = [Pace.CONVERGES, Pace.DIVERGES, Pace.OSCILLATES]
+    paces = np.select([arrives, outlook.diverges, too_fast], verdicts, Pace.CRAWLS)
     return tuple(map(Pace, paces))
 
 
@@ -138,8 +135,8 @@ def _best(outlook: Forecast, iterations: int) -> int:
 def _from_eigenvalues(descent: Descent, problem: Problem, rates: Vector) -> Forecast:
     """Along each eigenvector a step is a 2 x 2 matrix, and squaring that doubles the steps."""
     space = descent.coordinates(problem)
-    directions = problem.cached(_eigenvectors, descent.standardise)
-    gaps = directions @ -space.optimum
+    directions = space.eigenvectors
+    gaps = directions @ (descent.start_for(problem) - space.optimum)
     leaps = [_step_matrices(descent, problem, rates)]
     start = np.zeros((len(rates), len(gaps), 2, 1))
     start[..., 0, 0] = gaps
@@ -158,7 +155,7 @@ def _from_eigenvalues(descent: Descent, problem: Problem, rates: Vector) -> Fore
             short = is_short(ahead)
             searched = np.where(short[:, None, None, None], ahead, searched)
             steps += short * 2.0**power
-        excess = last[..., 0, 0] ** 2 @ space.curvatures
+        excess = last[..., 0, 0] ** 2 @ space.curvatures / space.cost_factor
     diverges = rates > descent.rate_limit(problem)
     return Forecast(np.where(diverges | (steps >= 2.0**DOUBLINGS), np.inf, steps), excess, diverges)
 
@@ -174,12 +171,6 @@ def _step_matrices(descent: Descent, problem: Problem, rates: Vector) -> Matrix:
     matrices[..., 1, 0] = gain
     matrices[..., 1, 1] = momentum
     return matrices
-
-
-def _eigenvectors(problem: Problem, standardise: bool) -> Matrix:
-    """One to a row, in the order of the curvatures."""
-    root = problem.cached(Coordinates, standardise).root
-    return np.linalg.svd(root, full_matrices=False).Vh[::-1].copy()
 
 
 def _momentum(descent: Descent, problem: Problem) -> tuple[float, bool]:

@@ -1,58 +1,76 @@
-"""The coordinates in which a descent runs."""
+"""The cost that a descent sees, in the coordinates in which it runs."""
 
 import weakref
 from collections.abc import Iterator
 from functools import cached_property
+from typing import Literal, TypeAlias
 
 import numpy as np
 
 from mlr_core.blocks import shifted_blocks
-from mlr_core.inputs import FitError, Indices, Matrix, Vector
+from mlr_core.inputs import Indices, Matrix, Vector
 from mlr_core.problem import Problem
+from mlr_core.scaling import Scaler, Scaling
+
+Cost: TypeAlias = Literal["half-mse", "mse"]
 
 
 class Coordinates:
-    """Working coordinates: one for the intercept, if any, and one per estimable column.
+    """A problem as a descent sees it: the working features Z, with a column of ones, and target y.
 
-    A working feature is `(x - centre) / scale`, and likewise the target, which comes last in both
-    vectors. Without standardising, centres are 0 and scales 1.
+    An update rule uses only `gradient`. Whatever mentions the optimum serves to report on a run.
+    Get one from `Descent.coordinates`.
+
+    Attributes
+    ----------
+    free : ndarray of int
+        Which of the p + 1 parameters each working coordinate stands for.
+    to_parameters, to_working : callable
+        From working coordinates to the user's units and back, over any leading axes.
+    cost_factor : float
+        The cost is `cost_factor * MSE / 2`.
     """
 
-    def __init__(self, problem: Problem, standardise: bool) -> None:
-        problem.require_enough_rows()
+    def __init__(
+        self,
+        problem: Problem,
+        standardise: bool,
+        scaling: Scaling = "standard",
+        cost: Cost = "half-mse",
+    ) -> None:
         # The problem keeps this object. A strong reference back would be a cycle, which holds the
         # rows in memory long after their last use.
         self.problem: Problem = weakref.proxy(problem)
-        self.centre, self.scale, _ = problem.standardised
-        if not standardise:
-            if max(self.scale.max(), np.abs(self.centre).max()) > 1e60 or self.scale.min() < 1e-60:
-                raise FitError("The values are too extreme for unscaled descent. Standardise them.")
-            self.centre, self.scale = np.zeros_like(self.centre), np.ones_like(self.scale)
+        self.scaler = scaler = Scaler.of(problem, scaling if standardise else None)
+        self.free, self.centre, self.scale = scaler.free, scaler.centre, scaler.scale
+        self.to_parameters, self.to_working = scaler.to_parameters, scaler.to_working
+        self.cost_factor = 2.0 if cost == "mse" else 1.0
+
+    def gradient(self, theta: Vector) -> Vector:
+        """The textbook's `Z.T @ (Z @ theta - y) / n`, multiplied out so that it reads no row."""
+        ZtZ, Zty = self._mean_products
+        gradient: Vector = self.cost_factor * (theta @ ZtZ - Zty)
+        return gradient
+
+    @property
+    def hessian(self) -> Matrix:
+        """The second derivatives of the cost."""
+        return self.cost_factor * self._mean_products[0]
 
     @cached_property
-    def free(self) -> Indices:
-        """Which of the p + 1 parameters each working coordinate stands for."""
-        free = np.flatnonzero(np.append(self.problem.fit_intercept, self.problem.estimable))
-        if not len(free):
-            raise FitError("Every feature is zero, so there is nothing to fit. Add an intercept.")
-        return free
-
-    def to_parameters(self, working: Vector) -> Vector:
-        """From working coordinates to the user's units, over any leading axes."""
-        parameters = np.zeros((*working.shape[:-1], len(self.scale)))
-        parameters[..., self.free] = working * self._units
-        parameters[..., 0] += self.centre[-1] - parameters[..., 1:] @ self.centre[:-1]
-        return parameters
-
-    def to_working(self, parameters: Vector) -> Vector:
-        """From the user's units to working coordinates, over any leading axes."""
-        centred = np.array(parameters, dtype=np.float64)
-        centred[..., 0] += centred[..., 1:] @ self.centre[:-1] - self.centre[-1]
-        working: Vector = centred[..., self.free] / self._units
-        return working
+    def _mean_products(self) -> tuple[Matrix, Vector]:
+        """`Z.T @ Z / n` and `Z.T @ y / n`, from the summary's means and correlations."""
+        centre, _, gram = self.problem.standardised
+        means, loadings = self._features[:, 0], self._features[:, 1:]
+        target_mean = (centre[-1] - self.centre[-1]) / self.scale[-1]
+        return (
+            np.outer(means, means) + loadings @ gram[:-1, :-1] @ loadings.T,
+            means * target_mean + loadings @ gram[-1, :-1] * self._target_spread,
+        )
 
     @cached_property
     def optimum(self) -> Vector:
+        """Where the cost is least. With too few rows it is one of many such places."""
         optimum = self.to_working(self.problem.optimum.parameters)
         if self.problem.fit_intercept and (self.centre == self.problem.standardised.centre).all():
             optimum[0] = 0  # the plane passes through the means, whatever rounding says
@@ -61,56 +79,54 @@ class Coordinates:
     @cached_property
     def root(self) -> Matrix:
         """Takes a working step to the change of fit that it makes, in working units."""
-        root = self.problem.hessian_root.copy()
-        root[0, 1:] -= self.centre[:-1]
-        root[:, 1:] /= self.scale[:-1]
-        return np.take(root, self.free, axis=1)
-
-    @cached_property
-    def hessian(self) -> Matrix:
-        return self.root.T @ self.root
-
-    def gradient(self, working: Vector) -> Vector:
-        """Of J in working units, over any leading axes."""
-        gradient: Vector = (working - self.optimum) @ self.hessian
-        return gradient
+        means, loadings = self._features[:, 0], self._features[:, 1:]
+        root = np.vstack([means, self.problem.factor.root @ loadings.T])
+        return root[not self.problem.fit_intercept :]
 
     def excess(self, working: Vector) -> Vector:
         """How far the mean squared residual is above the least, in working units."""
-        gaps = (working - self.optimum) @ self.root.T
-        excess: Vector = np.einsum("...i,...i", gaps, gaps)
-        return excess
+        return _squared_lengths(working - self.optimum, self.root.T)
+
+    def cost_at(self, excess: Vector) -> Vector:
+        """The cost at this `excess`: the least plus a quadratic, which cannot cancel."""
+        return self.cost_factor * (self.least_mean_square + excess) / 2
 
     def distance(self, working: Vector) -> Vector:
         """From the optimum, as a part of the optimum's size, in standardised units."""
         centre, scale, _ = self.problem.standardised
         level = abs(centre[-1] - self.centre[-1]) / scale[-1]
-        size = max(np.linalg.norm(self.problem.factor.slopes), 1e-6 * (1 + level))
-        gaps = (working - self.optimum) @ self.to_standard
-        distance: Vector = np.sqrt(np.einsum("...i,...i", gaps, gaps)) / size
+        size = max(float(np.linalg.norm(self.problem.factor.slopes)), 1e-6 * (1 + level))
+        distance: Vector = (
+            np.sqrt(_squared_lengths(working - self.optimum, self.to_standard)) / size
+        )
         return distance
 
     @cached_property
     def curvatures(self) -> Vector:
-        """The Hessian's eigenvalues, ascending. Taken from its root, small ones stay positive."""
-        values = np.linalg.svd(self.root, compute_uv=False)[::-1] ** 2
-        return np.maximum(values, float(values[-1]) * 1e-100)
+        """The Hessian's eigenvalues, ascending, without the zeros that too few rows give."""
+        values = (
+            np.linalg.svd(self.root, compute_uv=False)[::-1] ** 2
+        )  # so small ones stay positive
+        return self.cost_factor * np.maximum(values, float(values[-1]) * 1e-100)
+
+    @cached_property
+    def eigenvectors(self) -> Matrix:
+        """One to a row, in the order of the curvatures."""
+        return np.linalg.svd(self.root, full_matrices=False).Vh[::-1].copy()
 
     @cached_property
     def to_standard(self) -> Matrix:
-        """A working step, times this matrix, is the same step in standardised units."""
-        centre, scale, _ = self.problem.standardised
-        matrix = np.diag(np.append(1, scale[:-1] / self.scale[:-1]))
-        matrix[1:, 0] = (centre - self.centre)[:-1] / self.scale[:-1]
-        return matrix[np.ix_(self.free, self.free)] * float(self.scale[-1] / scale[-1])
+        """A working step, times this, is the step of the estimable standardised coefficients."""
+        problem, factor = self.problem, self.problem.factor
+        steps = self._features / self._target_spread
+        if not problem.has_enough_rows:  # a step that leaves the fit as it is counts for nothing
+            steps[:, 1:] = steps[:, 1:] @ factor.root.T @ factor.inverse.T
+        return np.compress(np.append(problem.fit_intercept, factor.estimable), steps, axis=1)
 
     @cached_property
     def least_mean_square(self) -> float:
         """The mean squared residual at the optimum, in working units."""
-        return (
-            self.problem.unexplained
-            * float(self.problem.standardised.scale[-1] / self.scale[-1]) ** 2
-        )
+        return self.problem.unexplained * self._target_spread**2
 
     @cached_property
     def longest_row(self) -> float:
@@ -128,13 +144,28 @@ class Coordinates:
         """Transposed blocks of working features and target, scaled so that rows weigh the same."""
         X, y, weights = self.problem.rows
         roots = None if weights is None else np.sqrt(weights / weights.mean())
-        for rows, block in shifted_blocks(X, y, self.centre, 4000):
+        for rows, block in shifted_blocks(self.scaler.columns(X), y, self.centre, 4000):
             block[1:] /= self.scale[:, None]
             if roots is not None:
                 block *= roots[rows]
             yield rows, block[np.append(self.free, -1)]
 
     @cached_property
-    def _units(self) -> Vector:
-        units: Vector = self.scale[-1] / np.append(1, self.scale[:-1])[self.free]
-        return units
+    def _features(self) -> Matrix:
+        """A row for each working feature: its mean, then its multiples of standardised X."""
+        centre, scale, _ = self.problem.standardised
+        features: Matrix = self.scaler.from_raw * np.append(1, scale[:-1])
+        features[1:, 0] = self.scaler.columns(centre[:-1]) - self.centre[:-1]
+        features[1:] /= self.scale[:-1, None]
+        return features.take(self.free, axis=0)
+
+    @property
+    def _target_spread(self) -> float:
+        return float(self.problem.standardised.scale[-1] / self.scale[-1])
+
+
+def _squared_lengths(vectors: Vector, matrix: Matrix) -> Vector:
+    """Of `vectors @ matrix`, over any leading axes, in one product: a stack of them is slow."""
+    images = vectors.reshape(-1, len(matrix)) @ matrix
+    lengths: Vector = np.einsum("ij,ij->i", images, images).reshape(vectors.shape[:-1])
+    return lengths

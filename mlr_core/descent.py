@@ -2,24 +2,27 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
-from dataclasses import dataclass
-from typing import ClassVar, TypeAlias
+from dataclasses import KW_ONLY, dataclass, replace
+from typing import ClassVar, NamedTuple, TypeAlias, get_args
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from mlr_core.coordinates import Coordinates
+from mlr_core.coordinates import Coordinates, Cost
 from mlr_core.inputs import (
     FitError,
     Indices,
     Mask,
     Matrix,
     Vector,
+    as_floats,
     as_vector,
+    require_choice,
     require_number,
     require_whole,
 )
 from mlr_core.problem import Problem
+from mlr_core.scaling import Scaling
 from mlr_core.solution import LEAST_SQUARES, History, Solution, Status, Sweep
 
 # (step number, position, rates, state) -> the move to subtract. Each has one row per run. The state
@@ -27,17 +30,48 @@ from mlr_core.solution import LEAST_SQUARES, History, Solution, Status, Sweep
 Rule: TypeAlias = Callable[[int, Matrix, Matrix, Matrix], Matrix]
 
 TOLERANCE = 1e-8  # distance from the optimum, as a part of its size, in standardised units
-BLOW_UP = 1e12  # a loss this many times the starting one ends the run
+BLOW_UP = 1e12  # a loss this many times that at the start, and at zero, ends the run
 STRIDE = 64  # steps between looks at the stopping rule, which is then applied to each of them
+FURTHEST_START = 1e30  # beyond it, a run's cost could overflow before the run is stopped
+
+
+class Runs(NamedTuple):
+    """Runs side by side, recorded until all have stopped, and once more at their ends."""
+
+    positions: Matrix  # records x runs x coordinates
+    cost: Matrix  # records x runs
+    lengths: Indices
+    statuses: tuple[Status, ...]
 
 
 @dataclass(frozen=True)
 class Descent(ABC):
-    """Start at zero and step downhill. A learning rate of None is chosen from the data."""
+    """What all descents share: they step downhill until they arrive, diverge or run out of steps.
+
+    Parameters
+    ----------
+    learning_rate : float, optional
+        By default it is chosen from the data.
+    iterations : int, default 1000
+        The most updates that are made.
+    standardise : bool, default True
+        False runs on the columns as they are.
+    scaling : {"standard", "z-score", "min-max"}, default "standard"
+        How to standardise. "standard" takes z-scores of the features and of the target. The other
+        two scale the features only, as courses do.
+    start : tuple of float, optional
+        Intercept first, in the coordinates in which the descent runs. By default, zeros.
+    cost : {"half-mse", "mse"}, default "half-mse"
+        "mse" doubles the gradient and the loss in the history.
+    """
 
     learning_rate: float | None = None
     iterations: int = 1000
     standardise: bool = True
+    _: KW_ONLY
+    scaling: Scaling = "standard"
+    start: tuple[float, ...] | None = None
+    cost: Cost = "half-mse"
 
     state_size: ClassVar[int] = 0
 
@@ -45,14 +79,23 @@ class Descent(ABC):
         if self.learning_rate is not None:
             require_number(self.learning_rate, "The learning rate", "(0, inf)")
         require_whole(self.iterations, "The number of iterations", 1)
+        require_choice(self.scaling, "scaling", get_args(Scaling))
+        require_choice(self.cost, "cost", get_args(Cost))
+        if self.start is not None:  # a tuple, whatever was given, so that a solver can be a key
+            object.__setattr__(self, "start", tuple(_as_starts([self.start])[0].tolist()))
 
     def coordinates(self, problem: Problem) -> Coordinates:
-        """The map between parameters and the coordinates in which this descent runs."""
-        return problem.cached(Coordinates, self.standardise)
+        """The problem as this descent sees it."""
+        return problem.cached(Coordinates, self.standardise, self.scaling, self.cost)
 
     def curvatures(self, problem: Problem) -> Vector:
-        """The eigenvalues of the Hessian in the working coordinates, ascending."""
+        """The eigenvalues of the cost's Hessian in the working coordinates, ascending."""
         return self.coordinates(problem).curvatures
+
+    def start_for(self, problem: Problem) -> Vector:
+        """The start in use, in working coordinates."""
+        space = self.coordinates(problem)
+        return np.zeros(len(space.free)) if self.start is None else _fitting(space, [self.start])[0]
 
     @abstractmethod
     def rate_for(self, problem: Problem) -> float:
@@ -63,34 +106,65 @@ class Descent(ABC):
         """The rate above which the loss is sure to grow without bound."""
 
     def passes_per_step(self, problem: Problem) -> float:
+        """How much of a pass over the rows one update stands for."""
         return 1.0
 
     def solve(self, problem: Problem) -> Solution:
-        rate = self.rate_for(problem) if self.learning_rate is None else self.learning_rate
-        space = self.coordinates(problem)
-        steps = np.arange(self.iterations + 1)
-        positions, lengths, statuses = self._run(space, np.array([rate]), steps)
-        loss, parameters = _in_user_units(space, positions[: lengths[0] + 1, 0])
-        passes = np.arange(len(loss), dtype=np.float64) * self.passes_per_step(problem)
-        history = History(loss, parameters, passes)
-        reached = parameters[-1]
-        return Solution(
-            reached, problem.estimates(reached), LEAST_SQUARES, statuses[0], history, float(rate)
-        )
+        """Run once, and keep every step in the solution's `history`."""
+        space, start = self.coordinates(problem), self.start_for(problem)
+        rate = float(self.learning_rate or self.rate_for(problem))
+        runs = self._run(space, np.array([rate]), start[None], np.arange(self.iterations + 1))
+        count = runs.lengths[0] + 1
+        positions, cost = runs.positions[:count, 0], runs.cost[:count, 0]
+        passes = np.arange(count, dtype=np.float64) * self.passes_per_step(problem)
+        history = History(positions, cost, _in_user_units(space, cost), passes, space.scaler)
+        reached = space.to_parameters(positions[-1])
+        objective = replace(LEAST_SQUARES, formula="MSE") if self.cost == "mse" else LEAST_SQUARES
+        estimates = problem.estimates(reached)
+        return Solution(reached, estimates, objective, runs.statuses[0], history, rate)
 
-    def fan(self, problem: Problem, rates: ArrayLike, record: ArrayLike | None = None) -> Sweep:
-        """Run at every rate at once, keeping the steps numbered in `record` (by default, all)."""
+    def fan(
+        self,
+        problem: Problem,
+        rates: ArrayLike | None = None,
+        record: ArrayLike | None = None,
+        starts: ArrayLike | None = None,
+    ) -> Sweep:
+        """Run at many rates, or from many starts, in one vectorised loop.
+
+        Parameters
+        ----------
+        problem : Problem
+        rates : array_like, optional
+            One for each run, or one for all. By default, this descent's own.
+        record : array_like of int, optional
+            The steps to keep, rising. By default, all.
+        starts : array_like, optional
+            A row for each run, or one row for all. By default, this descent's own start.
+
+        Returns
+        -------
+        Sweep
+        """
+        space = self.coordinates(problem)
+        if rates is None:
+            rates = [self.learning_rate or self.rate_for(problem)]
         rates = as_vector(rates, "The list of rates")
         for rate in rates.tolist():
             require_number(rate, "The learning rate", "(0, inf)")
+        starts = self.start_for(problem)[None] if starts is None else _fitting(space, starts)
+        count = max(len(rates), len(starts))
+        if {len(rates), len(starts)} - {1, count}:
+            raise FitError("Give as many rates as starts, or only one of either.")
+        rates, starts = np.resize(rates, count), np.resize(starts, (count, len(space.free)))
         steps = np.arange(self.iterations + 1) if record is None else np.asarray(record, np.intp)
         if steps.ndim != 1 or (np.diff(steps, prepend=-1, append=self.iterations + 1) <= 0).any():
             raise FitError("The steps to record must rise, from 0 up to the number of iterations.")
-        space = self.coordinates(problem)
-        positions, lengths, statuses = self._run(space, rates, steps)
-        loss, parameters = _in_user_units(space, positions)
-        held = np.minimum(np.arange(len(steps)), len(positions) - 1)
-        return Sweep(rates, steps, loss[held].T, parameters[held].swapaxes(0, 1), lengths, statuses)
+        runs = self._run(space, rates, starts, steps)
+        held = np.minimum(np.arange(len(steps)), len(runs.cost) - 1)
+        positions, cost = runs.positions[held].swapaxes(0, 1), runs.cost[held].T
+        loss = _in_user_units(space, cost)
+        return Sweep(rates, steps, positions, cost, loss, runs.lengths, runs.statuses, space.scaler)
 
     @abstractmethod
     def _rule(self, space: Coordinates) -> Rule: ...
@@ -102,52 +176,77 @@ class Descent(ABC):
         """Which unfinished runs are diverging, given their loss as a multiple of the first."""
         return rates > self.rate_limit(space.problem)
 
-    def _run(
-        self, space: Coordinates, rates: Vector, steps: Indices
-    ) -> tuple[Matrix, Indices, tuple[Status, ...]]:
-        """Positions (records x runs x coordinates) until all runs stop; lengths; statuses."""
+    def _run(self, space: Coordinates, rates: Vector, starts: Matrix, steps: Indices) -> Runs:
         rule = self._rule(space)
-        last = np.zeros((len(rates), len(space.free)))
-        state = np.zeros((self.state_size, *last.shape))
-        start_loss = space.least_mean_square + space.excess(last[0])
+        state = np.zeros((self.state_size, *starts.shape))
+        last = np.column_stack([starts, space.excess(starts)])  # a record: position, then excess
+        first_loss = space.least_mean_square + np.maximum(last[:, -1], space.excess(0 * starts[0]))
         lengths = np.zeros(len(rates), dtype=np.intp)
         ok, diverged = np.zeros((2, len(rates)), dtype=bool)
         running = np.arange(len(rates))
-        records = [np.zeros((np.count_nonzero(steps == 0), *last.shape))]
+        # Bytes grow in place, whereas joining arrays would hold a long history twice.
+        records = bytearray(last.tobytes() if 0 in steps[:1] else b"")
         for done in range(0, self.iterations, STRIDE):
             count = min(STRIDE, self.iterations - done)
-            trail = np.empty((count + 1, len(running), last.shape[1]))
-            trail[0], column = last[running], rates[running, None]
+            trail = np.empty((count + 1, len(running), starts.shape[1]))
+            trail[0], column = last[running, :-1], rates[running, None]
             with np.errstate(all="ignore"):
                 for i in range(count):
                     np.subtract(trail[i], rule(done + i, trail[i], column, state), out=trail[i + 1])
                 excess = space.excess(trail)
                 arrived = self._arrived(space, trail, excess)
-                stops = arrived | ~(excess <= BLOW_UP * start_loss)
+                stops = arrived | ~(excess <= BLOW_UP * first_loss[running])
 
             runs, stopped = np.arange(len(running)), stops.any(axis=0)
             ends = np.where(stopped, stops.argmax(axis=0), count)
             ok[running] = arrived[ends, runs]
             diverged[running] = stopped & ~ok[running]
-            ends -= ~(excess[ends, runs] <= 1e100 * start_loss)  # keep the history finite
-            lengths[running], last[running] = done + ends, trail[ends, runs]
+            ends -= ~(excess[ends, runs] <= 1e100 * first_loss[running])  # keep the history finite
+            lengths[running] = done + ends
+            last[running, :-1], last[running, -1] = trail[ends, runs], excess[ends, runs]
 
             wanted = steps[slice(*steps.searchsorted([done, done + count], "right"))] - done
-            records.append(np.tile(last, (len(wanted), 1, 1)))
-            records[-1][:, running] = trail[np.minimum(wanted[:, None], ends), runs]
+            block, held = np.tile(last, (len(wanted), 1, 1)), np.minimum(wanted[:, None], ends)
+            block[:, running, :-1], block[:, running, -1] = trail[held, runs], excess[held, runs]
+            records += block.tobytes()
             running, state = running[~stopped], state[:, ~stopped]
             if not len(running):
                 break
         else:
-            growth = space.excess(last[running]) / start_loss
+            growth = last[running, -1] / first_loss[running]
             diverged[running] = self._escaping(space, rates[running], growth)
+        records += last.tobytes()
+        table = np.frombuffer(records).reshape(-1, *last.shape)
         statuses = np.select([ok, diverged], [Status.OK, Status.DIVERGED], Status.NOT_CONVERGED)
-        return np.concatenate([*records, last[None]]), lengths, tuple(map(Status, statuses))
+        cost = space.cost_at(table[..., -1])
+        return Runs(table[..., :-1], cost, lengths, tuple(map(Status, statuses)))
 
 
-def _in_user_units(space: Coordinates, positions: Matrix) -> tuple[Vector, Matrix]:
-    """The loss and parameters at these positions."""
-    with np.errstate(over="ignore", invalid="ignore"):
-        loss = (space.least_mean_square + space.excess(positions)) / 2 * space.scale[-1]
-        loss = np.minimum(loss * space.scale[-1], np.finfo(np.float64).max)
-        return loss, space.to_parameters(positions)
+def _as_starts(values: ArrayLike) -> Matrix:
+    starts = as_floats(values, "The start")
+    if starts.ndim != 2 or not len(starts) or not (np.abs(starts) <= FURTHEST_START).all():
+        raise FitError(
+            f"A start must be a list of numbers, each between -{FURTHEST_START:g} and "
+            f"{FURTHEST_START:g}."
+        )
+    return starts
+
+
+def _fitting(space: Coordinates, values: ArrayLike) -> Matrix:
+    """The starts, checked to have a value for each working coordinate."""
+    starts, problem = _as_starts(values), space.problem
+    if starts.shape[1] != len(space.free):
+        order = "the intercept, then one for each term" if 0 in space.free else "one for each term"
+        if len(space.free) < len(problem.centre) + problem.fit_intercept:
+            order += " that is not constant or dependent on earlier ones"
+        raise FitError(
+            f"The start has the wrong number of values: {starts.shape[1]:,}, where this descent "
+            f"needs {len(space.free):,}. Give {order}."
+        )
+    return starts
+
+
+def _in_user_units(space: Coordinates, cost: Vector) -> Vector:
+    with np.errstate(over="ignore"):
+        loss: Vector = np.minimum(cost * space.scale[-1] * space.scale[-1], np.finfo(float).max)
+    return loss

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from mlr_core.factor import cholesky, singular
-from mlr_core.inputs import FitError
+from mlr_core.inputs import FitError, require_choice
 from mlr_core.problem import Problem
 from mlr_core.solution import Solution
 
@@ -17,10 +17,7 @@ class Exact:
     method: str = "auto"
 
     def __post_init__(self) -> None:
-        if self.method not in FACTORISATIONS:
-            raise FitError(
-                f"Unknown method {self.method!r}. Choose from {', '.join(FACTORISATIONS)}."
-            )
+        require_choice(self.method, "method", FACTORISATIONS)
 
     def solve(self, problem: Problem) -> Solution:
         problem.require_enough_rows()

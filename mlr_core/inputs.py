@@ -105,6 +105,11 @@ def require_finite(values: Vector, name: str) -> None:
         )
 
 
+def require_choice(value: object, name: str, choices: tuple[str, ...]) -> None:
+    if value not in choices:
+        raise FitError(f"Unknown {name} {value!r}. Choose from {', '.join(choices)}.")
+
+
 def require_whole(value: object, name: str, least: int) -> None:
     if not isinstance(value, Integral) or int(value) < least:
         raise FitError(f"{name} must be a whole number, {least} or more, not {value!r}.")

@@ -97,7 +97,7 @@ class Adam(Descent):
         require_number(self.beta2, "beta2", "[0, 1)")
 
     def rate_for(self, problem: Problem) -> float:
-        return problem.cached(_best_by_trial, replace(self, learning_rate=None, iterations=1000))
+        return problem.cached(_rate_by_trial, replace(self, learning_rate=None, iterations=1000))
 
     def rate_limit(self, problem: Problem) -> float:
         return math.inf  # a step is never much longer than the rate
@@ -116,14 +116,18 @@ class Adam(Descent):
         return move
 
 
-def _best_by_trial(problem: Problem, adam: Adam) -> float:
+def _rate_by_trial(problem: Problem, adam: Adam) -> float:
     """No formula says when Adam settles, so try a few rates and take the first to arrive."""
-    space = adam.coordinates(problem)
-    far = float(np.abs(space.optimum).max()) or 1
-    near = math.sqrt(space.excess(0 * space.optimum) / space.curvatures[-1]) or 1
+    if adam.start is not None:  # runs from different starts compare best at the same rate
+        usual = replace(adam, start=None).rate_for(problem)
+        if adam.fan(problem, [usual], []).statuses[0] is Status.OK:
+            return usual
+    space, start = adam.coordinates(problem), adam.start_for(problem)
+    far = float(np.abs(space.optimum - start).max()) or 1
+    near = math.sqrt(space.cost_factor * space.excess(start) / space.curvatures[-1]) or 1
     fan = adam.fan(problem, np.geomspace(0.05 * min(near, far), 0.2 * far, 6), [adam.iterations])
     arrivals = np.where(np.array(fan.statuses) == Status.OK, fan.lengths, np.inf)
-    return float(fan.rates[np.lexsort([fan.loss[:, 0], arrivals])[0]])
+    return float(fan.rates[np.lexsort([fan.cost[:, 0], arrivals])[0]])
 
 
 @dataclass(frozen=True)
@@ -165,7 +169,8 @@ class SGD(Descent):
     def rate_for(self, problem: Problem) -> float:
         curvatures = self.curvatures(problem)
         # A batch is steeper than the whole, most of all the one that holds the longest row.
-        extra = self.coordinates(problem).longest_row / self.batch_size_for(problem)
+        space = self.coordinates(problem)
+        extra = space.cost_factor * space.longest_row / self.batch_size_for(problem)
         return min(_steady_rate(curvatures), float(1.9 / (curvatures[-1] + extra)))
 
     def rate_limit(self, problem: Problem) -> float:
@@ -179,7 +184,7 @@ class SGD(Descent):
         def move(step: int, position: Matrix, rates: Matrix, state: Matrix) -> Matrix:
             features, target = next(batches)
             residuals = position @ features.T - target
-            return rates / (size * (1 + decay * step)) * (residuals @ features)
+            return rates * (space.cost_factor / size / (1 + decay * step)) * (residuals @ features)
 
         return move
 

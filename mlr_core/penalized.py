@@ -3,10 +3,11 @@
 from dataclasses import dataclass, field, replace
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from mlr_core.direct import Exact
 from mlr_core.folds import Folds
-from mlr_core.inputs import EPSILON, Matrix, Vector, require_number
+from mlr_core.inputs import EPSILON, Matrix, Vector, as_vector, require_number
 from mlr_core.problem import Problem
 from mlr_core.solution import LEAST_SQUARES, Objective, PenaltyPath, Solution, Status
 from mlr_core.summary import Standardised, Summary
@@ -34,23 +35,36 @@ class Penalised:
         require_number(self.l1_ratio, "The L1 ratio", "[0, 1]")
 
     def solve(self, problem: Problem) -> Solution:
+        """Fit at `alpha`, or at the best penalty of `path`."""
         if self.alpha == 0:
             return replace(Exact().solve(problem), objective=self.objective(0.0))
         path, alpha = None, self.alpha
         if alpha is None:
             path = self.path(problem)
             alpha = path.best_alpha
-        standardised = _scaled(problem.summary, problem.fit_intercept)
-        if self.l1_ratio == 0 and alpha < FAINT_RIDGE:
-            fit = _faint_ridge(problem, standardised, alpha)
-            return Solution(fit, problem.estimates(fit), self.objective(alpha), path=path)
-        grid = _grid(standardised, self.l1_ratio)
-        approach = np.append(grid[grid > alpha][::10], alpha)  # each fit starts from the one before
-        fits, converged = _fits(standardised, approach, self.l1_ratio)
+        (fit,), converged = self._fits(problem, np.array([alpha], np.float64))
         status = Status.OK if converged else Status.NOT_CONVERGED
-        return Solution(
-            fits[-1], problem.estimates(fits[-1]), self.objective(alpha), status, path=path
-        )
+        return Solution(fit, problem.estimates(fit), self.objective(alpha), status, path=path)
+
+    def penalties(self, problem: Problem) -> Vector:
+        """100 penalties, falling from one that flattens the fit to one that hardly matters."""
+        return _grid(_scaled(problem.summary, problem.fit_intercept), self.l1_ratio)
+
+    def fits(self, problem: Problem, alphas: ArrayLike) -> Matrix:
+        """A row of parameters for each positive penalty, in any order, without cross-validation."""
+        alphas = as_vector(alphas, "The list of penalties")
+        for alpha in alphas.tolist():
+            require_number(alpha, "The penalty alpha", "(0, inf)")
+        return self._fits(problem, alphas)[0]
+
+    def _fits(self, problem: Problem, alphas: Vector) -> tuple[Matrix, bool]:
+        standardised = _scaled(problem.summary, problem.fit_intercept)
+        if self.l1_ratio == 0 and alphas.min() < FAINT_RIDGE:
+            return _faint_ridge(problem, standardised, alphas), True
+        grid = _grid(standardised, self.l1_ratio)[::10]  # each fit starts from the one before
+        rising = np.union1d(grid[grid > alphas.min()], alphas)
+        fits, converged = _path_fits(standardised, rising[::-1], self.l1_ratio)
+        return fits[::-1][rising.searchsorted(alphas)], converged
 
     def objective(self, alpha: float) -> Objective:
         """What is minimised at this penalty."""
@@ -93,11 +107,11 @@ def _path(problem: Problem, l1_ratio: float) -> PenaltyPath:
     folds = problem.cached(Folds.of, FOLDS, 0)
     errors = np.empty((len(folds.summaries), len(alphas)))
     for fold, held_out in enumerate(folds.summaries):
-        fits, _ = _fits(_scaled(folds.training(fold), problem.fit_intercept), alphas, l1_ratio)
+        fits, _ = _path_fits(_scaled(folds.training(fold), problem.fit_intercept), alphas, l1_ratio)
         errors[fold], _ = held_out.mean_squared_error(fits, unit)
     error = folds.shares @ errors
     spread = np.sqrt(folds.shares @ (errors - error) ** 2 / (len(errors) - 1))
-    fits, _ = _fits(standardised, alphas, l1_ratio)
+    fits, _ = _path_fits(standardised, alphas, l1_ratio)
     best = float(alphas[error.argmin()])
     with np.errstate(over="ignore"):
         return PenaltyPath(alphas, fits, error * unit * unit, spread * unit * unit, best)
@@ -123,7 +137,7 @@ def _grid(standardised: Standardised, l1_ratio: float) -> Vector:
     return np.geomspace(largest, smallest, PENALTIES)
 
 
-def _fits(standardised: Standardised, alphas: Vector, l1_ratio: float) -> tuple[Matrix, bool]:
+def _path_fits(standardised: Standardised, alphas: Vector, l1_ratio: float) -> tuple[Matrix, bool]:
     """Parameters at each penalty, and whether the last is optimal."""
     gram, correlations = standardised.gram[:-1, :-1], standardised.gram[-1, :-1]
     if l1_ratio == 0:
@@ -144,11 +158,11 @@ def _fits(standardised: Standardised, alphas: Vector, l1_ratio: float) -> tuple[
     return standardised.unstandardise(slopes[1:]), converged
 
 
-def _faint_ridge(problem: Problem, standardised: Standardised, alpha: float) -> Vector:
+def _faint_ridge(problem: Problem, standardised: Standardised, alphas: Vector) -> Matrix:
     """Ridge from the triangular factor, which does not square the condition number."""
     root = problem.factor.root * (problem.standardised.scale / standardised.scale)[:-1]
     left, values, right = np.linalg.svd(root, full_matrices=False)
-    slopes = problem.factor.target @ left * values / (values**2 + alpha) @ right
+    slopes = problem.factor.target @ left * values / (values**2 + alphas[:, None]) @ right
     return standardised.unstandardise(slopes * root.any(axis=0))
 
 

@@ -192,17 +192,21 @@ class Problem:
     def loss(self, parameters: ArrayLike) -> Vector:
         """J, over any leading axes: the optimum's loss plus a quadratic, which cannot cancel."""
         parameters = np.asarray(parameters, dtype=np.float64)
+        if self.has_enough_rows:
+            least = self.residual_sum_of_squares / self.total_weight / 2
+            return least + self.excess_loss(parameters)
+        X, y, weights = self.rows  # so few rows are quicker to read than to factorise
         with np.errstate(over="ignore", invalid="ignore"):
-            if self.has_enough_rows:
-                gaps = (parameters - self.optimum.parameters) @ self.hessian_root.T
-                least = self.residual_sum_of_squares / self.total_weight
-            else:
-                X, y, weights = self.rows
-                gaps = parameters[..., :1] + parameters[..., 1:] @ X.T - y
-                gaps *= np.sqrt((1 if weights is None else weights) / self.total_weight)
-                least = 0
-            loss: Vector = (least + np.einsum("...i,...i", gaps, gaps)) / 2
+            residuals = parameters[..., :1] + parameters[..., 1:] @ X.T - y
+            loss: Vector = np.average(residuals**2, axis=-1, weights=weights) / 2
         return loss
+
+    def excess_loss(self, parameters: ArrayLike) -> Vector:
+        """How far J is above the optimum's, over any leading axes. It keeps its digits near 0."""
+        with np.errstate(over="ignore", invalid="ignore"):
+            gaps = (np.asarray(parameters) - self.optimum.parameters) @ self.hessian_root.T
+            excess: Vector = np.einsum("...i,...i", gaps, gaps) / 2
+        return excess
 
     def to_raw(self, parameters: ArrayLike) -> Vector:
         """The coefficients of raw powers and products: a linear map, over any leading axes."""

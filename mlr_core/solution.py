@@ -2,8 +2,13 @@
 
 from dataclasses import dataclass
 from enum import StrEnum
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import ArrayLike
 
 from mlr_core.inputs import Indices, Matrix, Vector
+from mlr_core.scaling import Scaler
 
 
 class Status(StrEnum):
@@ -14,26 +19,63 @@ class Status(StrEnum):
 
 @dataclass(frozen=True, eq=False)
 class History:
-    """A descent, one entry per step, from the start. `passes` counts passes over the data."""
+    """A descent, with one entry per step from the start.
 
+    Attributes
+    ----------
+    positions, cost : ndarray
+        The coefficients and the cost as the update rule sees them, in its scaling.
+    parameters, loss : ndarray
+        The same in the user's units.
+    passes : ndarray
+        How many passes over the rows the steps so far stand for.
+    scaler : Scaler
+        Its `free` says which parameter each column of `positions` is, with 0 for the intercept.
+    """
+
+    positions: Matrix
+    cost: Vector
     loss: Vector
-    parameters: Matrix
     passes: Vector
+    scaler: Scaler
+
+    @cached_property
+    def parameters(self) -> Matrix:
+        """Every step in the user's units. On a long run, `parameters_at` saves this second copy."""
+        return self.scaler.to_parameters(self.positions)
+
+    def parameters_at(self, steps: ArrayLike) -> Matrix:
+        """Only these steps in the user's units."""
+        return self.scaler.to_parameters(self.positions[np.asarray(steps, np.intp)])
 
 
 @dataclass(frozen=True, eq=False)
 class Sweep:
-    """One descent at many learning rates: `loss[rate, record]` is the loss at `steps[record]`.
+    """One descent at many learning rates, or from many starts.
 
-    A run stops at its entry of `lengths`, and later records repeat its last state.
+    Attributes
+    ----------
+    rates, lengths, statuses
+        For each run: its rate, the step at which it stopped, and how it ended.
+    steps : ndarray of int
+        The steps that were recorded.
+    positions, cost, parameters, loss : ndarray
+        As in `History`, indexed by run and then record. An ended run repeats its last state.
     """
 
     rates: Vector
     steps: Indices
+    positions: Matrix
+    cost: Matrix
     loss: Matrix
-    parameters: Matrix
     lengths: Indices
     statuses: tuple[Status, ...]
+    scaler: Scaler
+
+    @cached_property
+    def parameters(self) -> Matrix:
+        """The positions in the user's units."""
+        return self.scaler.to_parameters(self.positions)
 
 
 @dataclass(frozen=True, eq=False)

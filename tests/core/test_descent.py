@@ -193,8 +193,6 @@ def test_a_problem_is_freed_as_soon_as_it_is_dropped():
 
 def test_refusals():
     X, y = table(6)
-    with pytest.raises(FitError, match="rows"):
-        GradientDescent().solve(Problem(X[:3], y[:3]))
     with pytest.raises(FitError, match="Standardise"):
         GradientDescent(standardise=False).solve(Problem(X * 1e200, y))
     with pytest.raises(FitError, match="must rise"):

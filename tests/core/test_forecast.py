@@ -6,7 +6,8 @@ import numpy as np
 import pytest
 
 from mlr_core import SGD, Adam, GradientDescent, Momentum, Problem, Status
-from mlr_core.advice import Pace, forecast, rate_ladder, survey
+from mlr_core.advice import Pace, forecast, pace_of, rate_ladder, survey
+from tests.core.reference import table
 
 LINEAR = [GradientDescent(), Momentum(), Momentum(momentum=0.6, nesterov=True)]
 
@@ -53,7 +54,7 @@ def test_each_zone_is_what_a_run_at_that_rate_does(descent):
     allowed = {
         Pace.CRAWLS: {Status.NOT_CONVERGED},
         Pace.CONVERGES: {Status.OK},
-        Pace.OSCILLATES: {Status.OK, Status.NOT_CONVERGED},
+        Pace.OSCILLATES: {Status.NOT_CONVERGED},
         Pace.DIVERGES: {Status.DIVERGED},
     }
     for pace, status in zip(
@@ -63,13 +64,39 @@ def test_each_zone_is_what_a_run_at_that_rate_does(descent):
     assert {Pace.CRAWLS, Pace.CONVERGES} <= set(outlook.paces)
 
 
-def test_batch_descent_oscillates_just_where_its_steps_turn_back():
+def test_batch_descent_oscillates_only_where_its_steps_turn_back():
     problem, descent = generated(5), GradientDescent(iterations=2)
     outlook, space = survey(descent, problem), descent.coordinates(problem)
     steepest = np.linalg.eigh(space.hessian).eigenvectors[:, -1]
-    moves = np.diff(space.to_working(descent.fan(problem, outlook.rates).parameters) @ steepest)
-    turns_back = (moves[:, 0] * moves[:, 1] < 0).tolist()
-    assert [pace in (Pace.OSCILLATES, Pace.DIVERGES) for pace in outlook.paces] == turns_back
+    moves = np.diff(descent.fan(problem, outlook.rates).positions @ steepest)
+    too_fast = ((moves[:, 0] * moves[:, 1] < 0) & (outlook.rates > outlook.best_rate)).tolist()
+    assert [pace in (Pace.OSCILLATES, Pace.DIVERGES) for pace in outlook.paces] == too_fast
+    assert Pace.OSCILLATES in outlook.paces
+
+
+@pytest.mark.parametrize("descent", [*LINEAR, Adam(), SGD()])
+@pytest.mark.parametrize("scaling", ["standard", "z-score"])
+@pytest.mark.parametrize("seed", range(3))
+def test_the_best_and_the_default_rate_arrive_and_count_as_converging(descent, scaling, seed):
+    problem, descent = generated(seed), replace(descent, scaling=scaling)
+    best = survey(descent, problem).best_rate
+    rates = np.array([best, descent.rate_for(problem)])
+    assert descent.fan(problem, rates, []).statuses == (Status.OK, Status.OK)
+    paces = pace_of(descent, problem, rates, forecast(descent, problem, rates), best)
+    assert paces == (Pace.CONVERGES, Pace.CONVERGES)
+
+
+@pytest.mark.parametrize("rows", [3, 40])
+@pytest.mark.parametrize("scaling", ["z-score", "min-max"])
+def test_the_forecast_follows_the_start_the_cost_and_the_scaling(rows, scaling):
+    problem = Problem(*table(0, rows))
+    descent = GradientDescent(iterations=5000, scaling=scaling, start=(9, 1, -4, 0, 2), cost="mse")
+    rates = descent.rate_limit(problem) * np.array([1e-4, 0.5, 0.9, 1.01])
+    foretold, fan = forecast(descent, problem, rates), descent.fan(problem, rates, [5000])
+    assert foretold.steps[1:3] == pytest.approx(fan.lengths[1:3], abs=1)
+    assert foretold.diverges.tolist() == [status is Status.DIVERGED for status in fan.statuses]
+    least = problem.residual_sum_of_squares / rows
+    assert foretold.excess[0] == pytest.approx(fan.loss[0, 0] - least)
 
 
 def test_a_survey_that_would_take_long_is_not_made():

@@ -3,7 +3,7 @@ import pytest
 from numpy.testing import assert_allclose
 from sklearn import linear_model
 
-from mlr_core import ElasticNet, FitError, Lasso, Problem, Ridge, Status
+from mlr_core import ElasticNet, Exact, FitError, Lasso, Momentum, Problem, Ridge, Status
 from tests.core.reference import exact_fit, table, weights_for
 
 
@@ -91,6 +91,32 @@ def test_the_chosen_penalty_recovers_a_clear_signal_in_any_units(solver, unit):
     X, y = X[np.argsort(y)], np.sort(y)
     solution = solver.solve(Problem(X, y * unit))
     assert_allclose(solution.estimates / unit, Problem(X, y).optimum.estimates, rtol=5e-3)
+
+
+@pytest.mark.parametrize("solver", [Ridge, Lasso, ElasticNet])
+@pytest.mark.parametrize("alphas", [[0.1, 30, 0.001, 0.1], [1e-9, 2]])
+def test_many_penalties_at_once_equal_one_at_a_time(solver, alphas):
+    problem = Problem(*table(7))
+    expected = [solver(alpha).solve(problem).parameters for alpha in alphas]
+    assert_allclose(solver().fits(problem, alphas), expected, atol=1e-11)
+
+
+@pytest.mark.parametrize(
+    ("solver", "name", "penalty"),
+    [
+        (Exact(), "least squares", "MSE / 2"),
+        (Momentum(), "least squares", "MSE / 2"),
+        (Lasso(0), "least squares", "MSE / 2"),
+        (Ridge(0.5), "ridge", "0.5 * sum(b^2) / 2"),
+        (Lasso(2), "lasso", "2 * sum(|b|)"),
+        (ElasticNet(2, 0.3), "elastic net", "2 * (0.3 * sum(|b|) + 0.7 * sum(b^2) / 2)"),
+    ],
+)
+def test_a_solution_says_what_it_minimised(solver, name, penalty):
+    objective = solver.solve(Problem(*table(8))).objective
+    assert (objective.name, objective.alpha) == (name, getattr(solver, "alpha", None))
+    assert objective.is_least_squares == (name == "least squares")
+    assert penalty in objective.formula
 
 
 @pytest.mark.parametrize("settings", [{"alpha": -1}, {"alpha": np.nan}, {"l1_ratio": 1.1}])
