@@ -5,7 +5,12 @@ from mlr_core.basis import Basis
 from mlr_core.coordinates import Coordinates, Cost
 from mlr_core.descent import Descent
 from mlr_core.direct import Exact
-from mlr_core.estimator import ConvergenceWarning, LinearRegression, NotFittedError
+from mlr_core.estimator import (
+    ConvergenceWarning,
+    DataConversionWarning,
+    LinearRegression,
+    NotFittedError,
+)
 from mlr_core.folds import hold_out
 from mlr_core.inputs import FitError, Matrix, Vector
 from mlr_core.optimizers import SGD, Adam, GradientDescent, Momentum
@@ -23,6 +28,7 @@ __all__ = [
     "ConvergenceWarning",
     "Coordinates",
     "Cost",
+    "DataConversionWarning",
     "Descent",
     "ElasticNet",
     "Exact",

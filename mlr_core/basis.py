@@ -11,18 +11,26 @@ from typing import TypeAlias
 import numpy as np
 
 from mlr_core.inputs import FitError, Matrix, Vector
+from mlr_core.record import Record
 
 Monomial: TypeAlias = tuple[int, ...]
 
 TOO_LARGE = "A coefficient is too large to represent. Express the columns in other units."
 
 
-@dataclass(frozen=True, eq=False)
-class Basis:
+@dataclass(frozen=True, eq=False, repr=False)
+class Basis(Record):
     """Columns that are products of variables, each less its centre.
 
-    `(0,)` is x0, `(0, 0)` its square and `(0, 2)` an interaction. Every factor of a monomial comes
-    earlier in the list. Raw powers of a year are almost the same column; centred ones are not.
+    Raw powers of a year are almost the same column; centred ones are not.
+
+    Parameters
+    ----------
+    monomials : tuple of tuple of int
+        `(0,)` is x0, `(0, 0)` its square and `(0, 2)` an interaction. Every factor of a monomial
+        comes earlier in the list.
+    centres : ndarray
+        One for each variable. `Basis.around` chooses them.
     """
 
     monomials: tuple[Monomial, ...]

@@ -12,7 +12,13 @@ FACTORISATIONS = ("auto", "normal", "qr", "svd")
 
 @dataclass(frozen=True)
 class Exact:
-    """Least squares by a factorisation. `auto` takes the fastest one that is accurate."""
+    """Least squares by a factorisation.
+
+    Parameters
+    ----------
+    method : {"auto", "normal", "qr", "svd"}, default "auto"
+        "auto" takes the fastest one that is accurate.
+    """
 
     method: str = "auto"
 
@@ -20,6 +26,7 @@ class Exact:
         require_choice(self.method, "method", FACTORISATIONS)
 
     def solve(self, problem: Problem) -> Solution:
+        """Find the least-squares solution. It needs as many rows as coefficients."""
         problem.require_enough_rows()
         if self.method == "auto":
             return problem.optimum

@@ -13,6 +13,7 @@ from mlr_core.inputs import (
     FitError,
     Matrix,
     Vector,
+    as_floats,
     as_matrix,
     as_rows,
     counted_rows,
@@ -28,10 +29,15 @@ UNFINISHED = {
     Status.NOT_CONVERGED: "The solver stopped short of the optimum. Allow more iterations.",
     Status.DIVERGED: "The descent diverged. Lower the learning rate.",
 }
+COLUMN_TARGET = "A column-vector y was passed when a 1d array was expected. Predictions will be 1d."
 
 
 class ConvergenceWarning(UserWarning):
     """The coefficients are not those of the optimum."""
+
+
+class DataConversionWarning(UserWarning):
+    """The input was reshaped."""
 
 
 class NotFittedError(FitError, AttributeError):
@@ -42,8 +48,24 @@ class NotFittedError(FitError, AttributeError):
 class LinearRegression:
     """Multiple linear regression by any solver.
 
-    `solver` is "auto", "normal", "qr", "svd" or a solver object. With a `degree` above 1, `coef_`
-    covers the features, then their squares, and so on.
+    Parameters
+    ----------
+    solver : {"auto", "normal", "qr", "svd"} or Solver, default "auto"
+        A solver object is one such as `GradientDescent()` or `Ridge(0.1)`.
+    fit_intercept : bool, default True
+    degree : int, default 1
+        Above 1, `coef_` covers the features, then their squares, and so on.
+
+    Attributes
+    ----------
+    intercept_, coef_
+        The coefficients, in the user's units.
+    status_, objective_, history_, learning_rate_, alpha_, path_
+        As in `Solution`.
+    dependencies_ : dict
+        For each column that adds nothing and so got 0: its multiples of the intercept and the rest.
+    n_features_in_, feature_names_in_
+        The names are there only if X had them.
     """
 
     solver: Solver | str = "auto"
@@ -51,8 +73,25 @@ class LinearRegression:
     degree: int = 1
 
     def fit(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
+        """Fit the model, and return it.
+
+        Parameters
+        ----------
+        X : array_like or sparse matrix of shape (n, p)
+            A sparse matrix is made dense.
+        y : array_like of shape (n,)
+        sample_weight : array_like of shape (n,), optional
+            Precisions, not counts: a row of weight 2 has half the variance, and is still one row.
+
+        Raises
+        ------
+        FitError
+            If the input cannot be fitted. It says what to change.
+        """
         require_whole(self.degree, "The degree", 1)
         names, basis = _column_names(X), None
+        if y is not None and as_floats(y, "y").shape[1:] == (1,):
+            warnings.warn(COLUMN_TARGET, DataConversionWarning, stacklevel=2)
         if self.degree > 1:
             X, y, sample_weight = counted_rows(*as_rows(X, y, sample_weight))
             require_finite(X, "X")
@@ -63,6 +102,11 @@ class LinearRegression:
             if not np.isfinite(X).all():
                 raise FitError("The powers are too large. Lower the degree or use larger units.")
         problem = Problem(X, y, sample_weight, fit_intercept=self.fit_intercept, basis=basis)
+        if not problem.X.size:
+            raise FitError(
+                f"X has 0 feature(s) (shape={problem.X.shape}) while a minimum of 1 is required. "
+                "Add a column."
+            )
         return self._fit(problem, names)
 
     def fit_summary(self, summary: Summary) -> Self:
@@ -72,6 +116,7 @@ class LinearRegression:
         return self._fit(Problem(summary, fit_intercept=self.fit_intercept), None)
 
     def predict(self, X: ArrayLike) -> Vector:
+        """One prediction for each row. A DataFrame's columns are found by name, in any order."""
         if not hasattr(self, "coef_"):
             raise NotFittedError("This model is not fitted yet. Call fit first.")
         matrix = self._features(X)
@@ -92,6 +137,7 @@ class LinearRegression:
         return params
 
     def set_params(self, **params: Any) -> Self:
+        """Change settings, named as in `get_params`, and return the model."""
         for key in sorted(params):  # so a new solver is in place before its settings
             if key not in self.get_params():
                 raise FitError(f"Unknown setting {key!r}. Choose from {list(self.get_params())}.")
@@ -103,9 +149,10 @@ class LinearRegression:
         return self
 
     def __sklearn_tags__(self) -> Any:
-        from sklearn.utils import RegressorTags, Tags, TargetTags
+        from sklearn.utils import InputTags, RegressorTags, Tags, TargetTags
 
-        return Tags("regressor", TargetTags(required=True), regressor_tags=RegressorTags())
+        target, inputs = TargetTags(required=True), InputTags(sparse=True)
+        return Tags("regressor", target, regressor_tags=RegressorTags(), input_tags=inputs)
 
     def _fit(self, problem: Problem, names: list[str] | None) -> Self:
         solver = Exact(self.solver) if isinstance(self.solver, str) else self.solver
@@ -116,8 +163,9 @@ class LinearRegression:
         self.intercept_, self.coef_ = float(solution.estimates[0]), solution.estimates[1:]
         self.status_, self.history_ = solution.status, solution.history
         self.learning_rate_, self.alpha_ = solution.learning_rate, solution.alpha
-        self.path_ = solution.path
-        self.dependencies_ = {} if solution.alpha else problem.dependencies
+        self.path_, self.objective_ = solution.path, solution.objective
+        drops_columns = solution.objective.is_least_squares and problem.has_enough_rows
+        self.dependencies_ = problem.dependencies if drops_columns else {}
         self.n_features_in_ = len(self.coef_) // self.degree
         vars(self).pop("feature_names_in_", None)
         if names is not None:

@@ -8,13 +8,14 @@ import numpy as np
 
 from mlr_core.blocks import BLOCK_CELLS, shifted_blocks
 from mlr_core.inputs import Mask, Matrix, Vector
+from mlr_core.record import Record
 
 # Cross-products lose about log10 of the largest variance inflation factor in digits.
 INFLATION_LIMIT = 1e5
 
 
-@dataclass(frozen=True, eq=False)
-class Factor:
+@dataclass(frozen=True, eq=False, repr=False)
+class Factor(Record):
     """Standardised X as `Q @ root`, for a Q with orthonormal columns that is never formed."""
 
     estimable: Mask

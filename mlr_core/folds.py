@@ -12,7 +12,21 @@ from mlr_core.summary import Summary
 
 
 def hold_out(count: int, fraction: float, seed: int = 0) -> tuple[Indices, Indices]:
-    """Sorted indices of training and test rows. Any fraction above 0 tests at least one row."""
+    """Split rows at random into a training part and a test part.
+
+    Parameters
+    ----------
+    count : int
+        The number of rows.
+    fraction : float
+        The part to hold out, in [0, 1). Any fraction above 0 tests at least one row.
+    seed : int, default 0
+
+    Returns
+    -------
+    train, test : ndarray of int
+        Sorted indices.
+    """
     require_whole(count, "The number of rows", 1)
     require_number(fraction, "The held-out fraction", "[0, 1)")
     require_whole(seed, "The seed", 0)

@@ -19,19 +19,28 @@ class FitError(ValueError):
     """A refusal, in plain words and with a remedy."""
 
 
+class NotNumbersError(FitError, TypeError):
+    """The values are not real numbers."""
+
+
 def as_floats(values: ArrayLike, name: str) -> Vector:
-    """Convert to float64, without a copy where possible."""
+    """Convert to float64, without a copy where possible. A sparse matrix is made dense."""
     try:
         if np.ma.is_masked(values):
             raise ValueError("some are masked")
-        array = np.asarray(values)
+        array = np.asarray(values.toarray() if hasattr(values, "toarray") else values)
         if array.dtype.kind in "cmM":
-            raise TypeError(f"found {array.dtype}")
+            kind = "Complex" if array.dtype.kind == "c" else "Date and time"
+            raise TypeError(f"{kind} data not supported")
         return array.astype(np.float64, copy=False)
     except (TypeError, ValueError, OverflowError) as error:
-        raise FitError(
-            f"{name} must be a dense array of real numbers ({error}). "
+        raise NotNumbersError(
+            f"{name} must be an array of real numbers ({error}). "
             "Encode text and dates as numbers, and remove or fill missing values."
+        ) from error
+    except MemoryError as error:
+        raise FitError(
+            f"{name} is too large to hold as a dense array. Summarise it in chunks of rows."
         ) from error
 
 
@@ -40,7 +49,7 @@ def as_matrix(values: ArrayLike, name: str = "X") -> Matrix:
     if matrix.ndim != 2:
         raise FitError(
             f"{name} must be 2-D, rows by features, but its shape is {matrix.shape}. "
-            f"For a single feature use {name}.reshape(-1, 1)."
+            f"Reshape your data: for a single feature use {name}.reshape(-1, 1)."
         )
     return matrix
 

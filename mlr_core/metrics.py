@@ -10,6 +10,17 @@ from mlr_core.summary import power_of_two
 def mean_squared_error(
     y_true: ArrayLike, y_pred: ArrayLike, sample_weight: ArrayLike | None = None
 ) -> float:
+    """The mean of the squared errors.
+
+    Parameters
+    ----------
+    y_true, y_pred : array_like of shape (n,)
+    sample_weight : array_like of shape (n,), optional
+
+    Returns
+    -------
+    float
+    """
     root = root_mean_squared_error(y_true, y_pred, sample_weight)
     return root * root
 
@@ -17,6 +28,7 @@ def mean_squared_error(
 def root_mean_squared_error(
     y_true: ArrayLike, y_pred: ArrayLike, sample_weight: ArrayLike | None = None
 ) -> float:
+    """The square root of `mean_squared_error`, with the same arguments."""
     actual, predicted, weights = _checked(y_true, y_pred, sample_weight)
     return _root_mean_square(actual - predicted, weights)
 
@@ -24,6 +36,7 @@ def root_mean_squared_error(
 def mean_absolute_error(
     y_true: ArrayLike, y_pred: ArrayLike, sample_weight: ArrayLike | None = None
 ) -> float:
+    """The mean of the absolute errors, with the arguments of `mean_squared_error`."""
     actual, predicted, weights = _checked(y_true, y_pred, sample_weight)
     return float(np.average(np.abs(actual - predicted), weights=weights))
 

@@ -24,7 +24,7 @@ def _steady_rate(curvatures: Vector, reach: float = 1.9) -> float:
 
 @dataclass(frozen=True)
 class GradientDescent(Descent):
-    """Batch gradient descent."""
+    """Batch gradient descent. Its settings are those of `Descent`."""
 
     def rate_for(self, problem: Problem) -> float:
         return _steady_rate(self.curvatures(problem))
@@ -41,7 +41,15 @@ class GradientDescent(Descent):
 
 @dataclass(frozen=True)
 class Momentum(Descent):
-    """Polyak's heavy ball, or Nesterov's variant, which looks ahead along the velocity."""
+    """Polyak's heavy ball. It has the settings of `Descent`, and these.
+
+    Parameters
+    ----------
+    momentum : float, optional
+        The part of the velocity that a step keeps, in [0, 1). By default, from the data.
+    nesterov : bool, default False
+        Whether to look ahead along the velocity.
+    """
 
     momentum: float | None = None
     nesterov: bool = False
@@ -83,7 +91,13 @@ class Momentum(Descent):
 
 @dataclass(frozen=True)
 class Adam(Descent):
-    """Kingma and Ba's Adam: momentum, with each coordinate scaled by its recent gradients."""
+    """Kingma and Ba's Adam. It has the settings of `Descent`, and these.
+
+    Parameters
+    ----------
+    beta1, beta2 : float, default 0.9 and 0.999
+        The part that a step keeps of the mean gradient, and of the mean squared gradient.
+    """
 
     beta1: float = 0.9
     beta2: float = 0.999
@@ -132,7 +146,17 @@ def _rate_by_trial(problem: Problem, adam: Adam) -> float:
 
 @dataclass(frozen=True)
 class SGD(Descent):
-    """Mini-batch descent. Step t, counted from 0, uses `learning_rate / (1 + decay * t)`."""
+    """Mini-batch descent. It has the settings of `Descent`, and these.
+
+    Parameters
+    ----------
+    batch_size : int, optional
+        By default, the rows make 2 to 8 batches.
+    decay : float, optional
+        Step t, from 0, uses `learning_rate / (1 + decay * t)`. By default, from the data.
+    seed : int, default 0
+        For dealing the rows into batches, and for their order.
+    """
 
     batch_size: int | None = None
     decay: float | None = None

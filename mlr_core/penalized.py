@@ -20,10 +20,24 @@ FAINT_RIDGE = 1e-6  # a smaller penalty cannot be relied on to mask the cross-pr
 
 @dataclass(frozen=True)
 class Penalised:
-    """Minimise `J + alpha * (l1_ratio * |b|_1 + (1 - l1_ratio) / 2 * |b|^2)`.
+    """Minimise `MSE / 2 + alpha * (l1_ratio * |b|_1 + (1 - l1_ratio) / 2 * |b|^2)`.
 
-    The slopes b are those of features scaled to unit deviation, with the target in its own units
-    and the intercept free. An alpha of None is chosen by cross-validation.
+    The slopes b are those of features scaled to unit population deviation, with the target in its
+    own units and the intercept free.
+
+    Parameters
+    ----------
+    alpha : float, optional
+        By default it is chosen by cross-validation.
+    l1_ratio : float, default 0.5
+        From 0 for ridge to 1 for the lasso.
+
+    Notes
+    -----
+    After a `StandardScaler`, scikit-learn's `Lasso` and `ElasticNet` take the same `alpha`, and
+    its `Ridge` takes `alpha` times the number of rows, or the sum of the weights. For glmnet, with
+    s the target's population deviation, `lambda = alpha * (l1_ratio + s * (1 - l1_ratio))`, and
+    its own `alpha` is `alpha * l1_ratio / lambda`.
     """
 
     alpha: float | None = None
@@ -84,21 +98,21 @@ class Penalised:
 
 @dataclass(frozen=True)
 class Ridge(Penalised):
-    """Shrinks every slope, and most where the columns are collinear."""
+    """Shrinks every slope, and most where columns are collinear. See `Penalised` for `alpha`."""
 
     l1_ratio: float = field(default=0.0, init=False, repr=False)
 
 
 @dataclass(frozen=True)
 class Lasso(Penalised):
-    """Sets weak slopes to exactly zero."""
+    """Sets weak slopes to exactly zero. See `Penalised` for `alpha`."""
 
     l1_ratio: float = field(default=1.0, init=False, repr=False)
 
 
 @dataclass(frozen=True)
 class ElasticNet(Penalised):
-    """A blend of lasso and ridge."""
+    """A blend of lasso and ridge. See `Penalised` for `alpha` and `l1_ratio`."""
 
 
 def _path(problem: Problem, l1_ratio: float) -> PenaltyPath:

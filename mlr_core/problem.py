@@ -25,14 +25,27 @@ CANCELLATION_LIMIT = 1e-5  # a difference this small beside its terms has lost f
 
 
 class Solver(Protocol):
-    def solve(self, problem: "Problem") -> Solution: ...
+    """Anything that turns a `Problem` into a `Solution`."""
+
+    def solve(self, problem: "Problem") -> Solution:
+        """Fit the problem."""
 
 
 class Problem:
     """Minimise `J = sum(w * r^2) / (2 * sum(w))`. All that is derived is computed once, on demand.
 
-    Build it from rows, `Problem(X, y)`, or from a summary alone, `Problem(summary)`. With a
-    `basis`, X is already expanded. Parameters have p + 1 entries, intercept first.
+    Parameters have p + 1 entries, intercept first.
+
+    Parameters
+    ----------
+    X : array_like of shape (n, p), or Summary
+        It is not copied, so leave it unchanged. A summary stands for X, y and the weights.
+    y : array_like of shape (n,)
+    weights : array_like of shape (n,), optional
+        Precisions, not counts: a row of weight 2 has half the variance, and is still one row.
+    fit_intercept : bool, default True
+    basis : Basis, optional
+        The powers and products that X already holds.
     """
 
     def __init__(
@@ -51,10 +64,16 @@ class Problem:
         if isinstance(X, Summary):
             self.summary = X
         elif y is None:
-            raise FitError("The target is missing. Pass y, one value per row of X.")
+            raise FitError("Fitting requires y to be passed, but the target y is None.")
         else:
             self._given = as_rows(X, y, weights)
             self.summary = replace(Summary.of(*self.rows), rounding=rounding_of(X))
+
+    def __repr__(self) -> str:
+        rows, columns = self.summary.count, len(self.centre)
+        return (
+            f"<Problem of {rows:,} rows x {columns:,} columns, fit_intercept={self.fit_intercept}>"
+        )
 
     def cached(self, compute: Callable[..., T], *arguments: Hashable) -> T:
         """`compute(problem, *arguments)`, worked out once and kept with the problem."""
@@ -65,14 +84,17 @@ class Problem:
 
     @property
     def X(self) -> Matrix:
+        """The features, as given."""
         return self._require_given()[0]
 
     @property
     def y(self) -> Vector:
+        """The target, as given."""
         return self._require_given()[1]
 
     @property
     def weights(self) -> Vector | None:
+        """The weights, as given."""
         return self._require_given()[2]
 
     @cached_property
@@ -82,6 +104,7 @@ class Problem:
 
     @cached_property
     def standardised(self) -> Standardised:
+        """The centre and scale of each column of `[X y]`, and their scaled cross-products."""
         return self.summary.standardised(self.fit_intercept)
 
     @property
@@ -91,16 +114,20 @@ class Problem:
 
     @property
     def total_weight(self) -> float:
+        """The sum of the weights, or else the number of rows."""
         return self.summary.total_weight
 
     @property
     def has_enough_rows(self) -> bool:
+        """Whether there are as many rows as coefficients."""
         return self.summary.count >= len(self.centre) + self.fit_intercept
 
     def require_enough_rows(self) -> None:
+        """Raise `FitError` unless there are as many rows as coefficients."""
         if not self.has_enough_rows:
+            count = "one sample" if self.summary.count == 1 else f"{self.summary.count:,}"
             raise FitError(
-                f"Too few rows: {self.summary.count:,} cannot determine "
+                f"Too few rows: {count} cannot determine "
                 f"{len(self.centre) + self.fit_intercept:,} coefficients. "
                 "Add rows, use fewer terms, or choose ridge or lasso."
             )
@@ -125,6 +152,7 @@ class Problem:
 
     @cached_property
     def qr_factor(self) -> Factor:
+        """The factor from Householder's QR of the rows."""
         centre, scale, _ = self.standardised
         triangle = householder(*self.rows, centre, scale, self.fit_intercept)
         return reveal_rank(triangle, self._varies, self.noise)
@@ -166,6 +194,7 @@ class Problem:
 
     @property
     def residual_sum_of_squares(self) -> float:
+        """Weighted, at the optimum."""
         scale = float(self.standardised.scale[-1])
         return self.unexplained * scale * scale * self.total_weight
 

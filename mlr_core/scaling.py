@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Literal, Self, TypeAlias
 import numpy as np
 
 from mlr_core.inputs import FitError, Indices, Matrix, Vector
+from mlr_core.record import Record
 from mlr_core.summary import Summary
 
 if TYPE_CHECKING:
@@ -15,8 +16,8 @@ if TYPE_CHECKING:
 Scaling: TypeAlias = Literal["standard", "z-score", "min-max"]
 
 
-@dataclass(frozen=True, eq=False)
-class Scaler:
+@dataclass(frozen=True, eq=False, repr=False)
+class Scaler(Record):
     """A working column is `(column - centre) / scale`. The target comes last in both vectors.
 
     `free` says which of the p + 1 parameters each working coordinate stands for. Where the columns

@@ -1,6 +1,6 @@
 """The records that solvers return."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import StrEnum
 from functools import cached_property
 
@@ -8,17 +8,20 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from mlr_core.inputs import Indices, Matrix, Vector
+from mlr_core.record import Record
 from mlr_core.scaling import Scaler
 
 
 class Status(StrEnum):
+    """How a solver ended: at the optimum, short of it, or ever further from it."""
+
     OK = "ok"
     NOT_CONVERGED = "not_converged"
     DIVERGED = "diverged"
 
 
-@dataclass(frozen=True, eq=False)
-class History:
+@dataclass(frozen=True, eq=False, repr=False)
+class History(Record):
     """A descent, with one entry per step from the start.
 
     Attributes
@@ -37,7 +40,7 @@ class History:
     cost: Vector
     loss: Vector
     passes: Vector
-    scaler: Scaler
+    scaler: Scaler = field(repr=False)
 
     @cached_property
     def parameters(self) -> Matrix:
@@ -49,8 +52,8 @@ class History:
         return self.scaler.to_parameters(self.positions[np.asarray(steps, np.intp)])
 
 
-@dataclass(frozen=True, eq=False)
-class Sweep:
+@dataclass(frozen=True, eq=False, repr=False)
+class Sweep(Record):
     """One descent at many learning rates, or from many starts.
 
     Attributes
@@ -70,7 +73,7 @@ class Sweep:
     loss: Matrix
     lengths: Indices
     statuses: tuple[Status, ...]
-    scaler: Scaler
+    scaler: Scaler = field(repr=False)
 
     @cached_property
     def parameters(self) -> Matrix:
@@ -78,9 +81,19 @@ class Sweep:
         return self.scaler.to_parameters(self.positions)
 
 
-@dataclass(frozen=True, eq=False)
-class PenaltyPath:
-    """Fits at falling penalties, their cross-validated MSE, and its standard error over folds."""
+@dataclass(frozen=True, eq=False, repr=False)
+class PenaltyPath(Record):
+    """Fits at falling penalties, scored by cross-validation.
+
+    Attributes
+    ----------
+    alphas, parameters : ndarray
+        The penalties, and a row of parameters for each.
+    cv_error, cv_spread : ndarray
+        The cross-validated MSE, and its standard error over the folds.
+    best_alpha : float
+        The penalty with the lowest error.
+    """
 
     alphas: Vector
     parameters: Matrix
@@ -91,7 +104,17 @@ class PenaltyPath:
 
 @dataclass(frozen=True)
 class Objective:
-    """What a solver minimised. Only least squares earns least-squares inference."""
+    """What a solver minimised.
+
+    Attributes
+    ----------
+    name, formula : str
+        Plain text, to print with a fit.
+    is_least_squares : bool
+        Only then do the standard errors and tests of least squares hold.
+    alpha, l1_ratio : float or None
+        The penalty that was used; None for a solver that has none.
+    """
 
     name: str
     formula: str
@@ -103,12 +126,22 @@ class Objective:
 LEAST_SQUARES = Objective("least squares", "MSE / 2", is_least_squares=True)
 
 
-@dataclass(frozen=True, eq=False)
-class Solution:
-    """What every solver returns. Both vectors are in the user's units, intercept first.
+@dataclass(frozen=True, eq=False, repr=False)
+class Solution(Record):
+    """What every solver returns.
 
-    `parameters` multiply the columns of X as given, and `estimates` the raw powers and products.
-    A dependent column gets 0, except under a penalty, which gives every column its own share.
+    Attributes
+    ----------
+    parameters, estimates : ndarray
+        In the user's units, intercept first. The first multiply the columns of X as given, and the
+        second the raw powers and products. A dependent column gets 0, except under a penalty or
+        in a descent with too few rows, which give every column its own share.
+    objective : Objective
+    status : Status
+    history, learning_rate
+        For a descent: every step, and the rate that was used.
+    path : PenaltyPath or None
+        If cross-validation chose the penalty.
     """
 
     parameters: Vector

@@ -16,6 +16,7 @@ from mlr_core.inputs import (
     require_finite,
     rounding_of,
 )
+from mlr_core.record import Record
 
 SAMPLE_ROWS = 63
 
@@ -35,12 +36,22 @@ class Standardised(NamedTuple):
         return np.concatenate([intercept[..., None], slopes], axis=-1)
 
 
-@dataclass(frozen=True, eq=False)
-class Summary:
+@dataclass(frozen=True, eq=False, repr=False)
+class Summary(Record):
     """The weighted means and covariances of `[X y]`. Summaries of parts add up to the whole's.
 
-    The mean is `origin + offset`, in two parts so that a huge mean costs no digits in a sum.
-    `covariance` is in multiples of `unit`: 1, or a power of two where squares would overflow.
+    Make one with `Summary.of`.
+
+    Attributes
+    ----------
+    count, total_weight
+        The number of rows of positive weight, and the sum of the weights.
+    origin, offset : ndarray
+        The mean, in two parts so that a huge mean costs no digits in a sum.
+    covariance, unit : ndarray
+        The first is in multiples of the second: 1, or a power of two where squares would overflow.
+    rounding : float
+        The relative rounding error that the values of X came with.
     """
 
     count: int
@@ -53,6 +64,7 @@ class Summary:
 
     @classmethod
     def of(cls, X: ArrayLike, y: ArrayLike, weights: ArrayLike | None = None) -> "Summary":
+        """Summarise rows in one pass. The arguments are those of `Problem`."""
         rounding = rounding_of(X)
         X, y, weights = counted_rows(*as_rows(X, y, weights))
         total_weight = float(len(y) if weights is None else weights.sum())
@@ -105,6 +117,7 @@ class Summary:
 
     @property
     def mean(self) -> Vector:
+        """The mean of each column of `[X y]`."""
         return self.origin + self.offset
 
     @property

@@ -17,7 +17,21 @@ EXACT = Exact()
 def cross_validated_error(
     problem: Problem, solver: Solver = EXACT, folds: int = 10, seed: int = 0
 ) -> float:
-    """The weighted mean squared error of each row under a fit to the other folds."""
+    """The weighted mean squared error of each row under a fit to the other folds.
+
+    Parameters
+    ----------
+    problem : Problem
+    solver : Solver, default Exact()
+    folds : int, default 10
+        With as many folds as rows, or more, one row is left out at a time.
+    seed : int, default 0
+        For dealing the rows into folds.
+
+    Returns
+    -------
+    float
+    """
     split = problem.cached(Folds.of, folds, seed)
     errors = []
     for fold, summary in enumerate(split.summaries):
@@ -31,7 +45,7 @@ def cross_validated_error(
 
 
 def out_of_fold_predictions(problem: Problem, solver: Solver, folds: int, seed: int) -> Vector:
-    """Each row's prediction from a fit to the other folds."""
+    """Each row's prediction from a fit to the other folds, dealt as in `cross_validated_error`."""
     split, X = problem.cached(Folds.of, folds, seed), problem.rows[0]
     fits = np.array([_train(problem, solver, split, fold) for fold in range(len(split.summaries))])
     predictions: Vector = fits[split.labels, 0]

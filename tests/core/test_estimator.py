@@ -1,3 +1,4 @@
+import inspect
 import pickle
 import subprocess
 import sys
@@ -10,14 +11,18 @@ from sklearn import linear_model
 from sklearn.base import clone, is_regressor
 from sklearn.model_selection import GridSearchCV, cross_val_score
 from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import StandardScaler
+from sklearn.preprocessing import OneHotEncoder, StandardScaler
+from sklearn.utils.estimator_checks import check_estimator
 
+import mlr_core
 from mlr_core import (
     ConvergenceWarning,
+    DataConversionWarning,
     FitError,
     GradientDescent,
     LinearRegression,
     NotFittedError,
+    Problem,
     Ridge,
 )
 from tests.core.reference import exact_fit, table
@@ -41,6 +46,64 @@ def test_works_in_a_pipeline_and_cross_validation():
     )
     assert is_regressor(LinearRegression())
     assert_allclose(ours, peer)
+
+
+FAILING_CHECKS = {
+    "check_estimators_unfitted": "NotFittedError",  # ours, as the core cannot inherit theirs
+    "check_sample_weight_equivalence_on_dense_data": "Too few rows",  # it fits 30 columns to 15
+    "check_sample_weight_equivalence_on_sparse_data": "Too few rows",
+}
+
+
+@pytest.mark.filterwarnings("ignore:Estimator LinearRegression does not inherit")
+def test_scikit_learn_s_estimator_checks():
+    results = check_estimator(LinearRegression(), on_fail=None, on_skip=None)
+    failed = {r["check_name"]: str(r["exception"]) for r in results if r["status"] == "failed"}
+    assert len(results) > 50
+    assert failed.keys() == FAILING_CHECKS.keys()
+    assert all(reason in failed[name] for name, reason in FAILING_CHECKS.items())
+
+
+def test_whole_weights_give_the_coefficients_of_repeated_rows():
+    counts = np.arange(60) % 4
+    repeated = LinearRegression().fit(X.repeat(counts, axis=0), y.repeat(counts))
+    assert_allclose(LinearRegression().fit(X, y, counts).coef_, repeated.coef_, rtol=1e-13)
+
+
+def test_the_default_one_hot_pipeline():
+    labels = np.random.default_rng(0).choice(list("abcde"), size=(60, 2))
+    ours = make_pipeline(OneHotEncoder(), LinearRegression()).fit(labels, y)
+    dense = OneHotEncoder(drop="first", sparse_output=False)
+    peer = make_pipeline(dense, linear_model.LinearRegression()).fit(labels, y)
+    assert_allclose(ours.predict(labels), peer.predict(labels))
+    assert list(ours[-1].dependencies_) == [4, 9]
+
+
+def test_a_target_in_a_column_is_flattened_with_a_warning():
+    with pytest.warns(DataConversionWarning):
+        model = LinearRegression().fit(X, y[:, None])
+    assert_allclose(model.predict(X), LinearRegression().fit(X, y).predict(X))
+
+
+def test_records_print_briefly():
+    problem, descent = Problem(*table(0, 300, 40)), GradientDescent(1e-4)
+    solution = descent.solve(problem)
+    records = [problem, problem.summary, solution, descent.fan(problem, np.full(30, 0.01))]
+    assert max(len(repr(each)) for each in [*records, Ridge().solve(problem)]) < 600
+    assert "positions=<array 1001 x 41>" in repr(solution)
+
+
+def test_every_public_name_has_a_docstring():
+    public = [getattr(mlr_core, name) for name in mlr_core.__all__]
+    public += [value for name, value in vars(mlr_core.metrics).items() if "_error" in name]
+    owners = [each for each in public if inspect.isclass(each) or inspect.isfunction(each)]
+    members = [
+        getattr(owner, name)
+        for owner in owners
+        for name, value in vars(owner).items()
+        if name[0] != "_" and hasattr(value, "__get__")
+    ]
+    assert [each for each in owners + members if not inspect.getdoc(each)] == []
 
 
 def test_grid_search_reaches_the_solver_s_settings():
@@ -74,7 +137,7 @@ def test_degree(intercept):
 @pytest.mark.parametrize("dtype", [np.int8, np.uint64, np.float32, object, bool])
 def test_any_numeric_type_is_fitted_in_double_precision(dtype):
     whole = np.round(np.abs(X) * 2 if dtype is bool else np.abs(X) * 30).astype(dtype)
-    model = LinearRegression().fit(whole, y[:, None].tolist())
+    model = LinearRegression().fit(whole, y.tolist())
     assert_allclose(model.coef_, exact_fit(whole.astype(float), y)[0][1:], rtol=1e-14)
 
 

@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 from sklearn import linear_model
+from sklearn.preprocessing import StandardScaler
 
 from mlr_core import ElasticNet, Exact, FitError, Lasso, Momentum, Problem, Ridge, Status
 from tests.core.reference import exact_fit, table, weights_for
@@ -18,6 +19,19 @@ def test_agrees_with_scikit_learn(l1_ratio, intercept):
     peer.fit(X / deviation, y, weights)
     solution = ElasticNet(0.7, l1_ratio).solve(Problem(X, y, weights, fit_intercept=intercept))
     assert_allclose(solution.estimates, [peer.intercept_, *peer.coef_ / deviation], rtol=1e-8)
+
+
+@pytest.mark.parametrize("weighted", [True, False])
+def test_alpha_converts_to_scikit_learn_s_as_documented(weighted):
+    X, y = table(9)
+    X, weights = X * [100, 1, 0.01, 5], weights_for(y) if weighted else np.ones(60)
+    scaled = StandardScaler().fit(X, sample_weight=weights).transform(X)
+    for ours, peer in [
+        (Ridge(0.3), linear_model.Ridge(0.3 * weights.sum())),
+        (Lasso(0.3), linear_model.Lasso(0.3, tol=1e-14)),
+    ]:
+        fit = ours.solve(Problem(X, y, weights)).estimates
+        assert_allclose(fit[0] + X @ fit[1:], peer.fit(scaled, y, weights).predict(scaled))
 
 
 @pytest.mark.parametrize("case", ["collinear", "total", "twins", "wide", "indicators", "powers"])
