@@ -1,39 +1,37 @@
-"""What the server sends besides pages: the charts' scripts, from no other host, and downloads."""
+"""The scripts that the server sends besides Streamlit's own, so that no other host is needed."""
 
-from importlib.resources import files
 from pathlib import Path
 
-from starlette.middleware import Middleware
+import plotly
+import streamlit as st
 from starlette.requests import Request
-from starlette.responses import FileResponse
+from starlette.responses import Response
 from starlette.routing import Route
-from starlette.types import ASGIApp, Receive, Scope, Send
+from starlette.staticfiles import StaticFiles
 
-TIMELINE_FILES = Path(__file__).parent / "fit" / "timeline" / "web"
+UI = Path(__file__).parent
+PLOTLY = Path(plotly.__file__).parent / "package_data" / "plotly.min.js"
 
 
-def _script(path: str, file: object) -> Route:
-    async def send(_: Request) -> FileResponse:
-        # Fetched on each visit, so that an upgrade never meets a stale script.
-        headers = {"Cache-Control": "no-cache"} if path.startswith("/timeline") else None
-        return FileResponse(str(file), media_type="text/javascript", headers=headers)
+def url_of(module: Path) -> str:
+    """Relative to the dashboard's root. URLs mirror the folders, so relative imports work."""
+    return module.relative_to(UI.parent).as_posix()
+
+
+def script_routes() -> list[Route]:
+    scripts = {url_of(module): module for module in UI.rglob("*.js")}
+    scripts[url_of(UI / "web" / PLOTLY.name)] = PLOTLY
+    prefix = f"/{st.get_option('server.baseUrlPath').strip('/')}".rstrip("/")
+    return [_route(f"{prefix}/{url}", file) for url, file in scripts.items()]
+
+
+def _route(path: str, file: Path) -> Route:
+    async def send(request: Request) -> Response:
+        response = StaticFiles().file_response(file, file.stat(), request.scope)
+        # Windows takes the type from its registry, where it may be one that no module can have.
+        response.headers["Content-Type"] = "text/javascript"
+        # Checked on each visit, so that an upgrade never meets a stale script.
+        response.headers["Cache-Control"] = "no-cache"
+        return response
 
     return Route(path, send)
-
-
-def _uncompressed_downloads(app: ASGIApp) -> ASGIApp:
-    """Streamlit would gzip them, which takes ten times as long as writing a million rows."""
-
-    async def serve(scope: Scope, receive: Receive, send: Send) -> None:
-        if scope.get("path", "").startswith("/media/"):
-            scope["headers"] = [pair for pair in scope["headers"] if pair[0] != b"accept-encoding"]
-        await app(scope, receive, send)
-
-    return serve
-
-
-MIDDLEWARE = [Middleware(_uncompressed_downloads)]
-ROUTES = [
-    _script("/plotly.min.js", files("plotly") / "package_data" / "plotly.min.js"),
-    *(_script(f"/timeline/{file.name}", file) for file in TIMELINE_FILES.glob("*.js")),
-]

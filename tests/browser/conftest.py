@@ -1,18 +1,23 @@
 import os
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import sync_playwright
 
-from tests.browser.dashboard import Dashboard, chromium_path, launch, serving
+from tests.browser.dashboard import checked_tab, chromium_path, launch, serving
 
 
 @pytest.fixture(scope="package")
-def browser():
+def playwright():
     with sync_playwright() as playwright:
         if not chromium_path(playwright):
             give_up = pytest.fail if os.environ.get("CI") == "true" else pytest.skip
             give_up("No Chromium: put one on PATH, or run `playwright install chromium`.")
-        yield launch(playwright)
+        yield playwright
+
+
+@pytest.fixture(scope="package")
+def browser(playwright):
+    return launch(playwright)
 
 
 @pytest.fixture(scope="package")
@@ -23,12 +28,5 @@ def address():
 
 @pytest.fixture
 def dashboard(browser, address):
-    """A fresh tab, which must end with no exception shown and no request beyond the server."""
-    tab = Dashboard(browser, address)
-    yield tab
-    try:
-        expect(tab.page.get_by_test_id("stException")).to_have_count(0, timeout=100)
-        assert tab.script_errors == []
-        assert tab.outside_requests() == []
-    finally:
-        tab.context.close()
+    with checked_tab(browser, address) as tab:
+        yield tab

@@ -26,12 +26,12 @@ def free_port():
 
 
 @contextmanager
-def serving(command=(MLR_LAB, "--no-browser", "--port"), **popen):
+def serving(command=(MLR_LAB, "--no-browser", "--port"), prefix="", **popen):
     """Run a server whose command ends with its port. Yields its address and its process."""
     port = free_port()
     process = subprocess.Popen([*command, str(port)], stdout=subprocess.DEVNULL, **popen)
     try:
-        address = f"http://127.0.0.1:{port}"
+        address = f"http://127.0.0.1:{port}{prefix}"
         _wait_until_healthy(address, process)
         yield address, process
     finally:
@@ -57,10 +57,8 @@ def chromium_path(playwright):
     return next((path for path in found if path and os.access(path, os.X_OK)), None)
 
 
-def launch(playwright):
-    return playwright.chromium.launch(
-        executable_path=chromium_path(playwright), args=SOFTWARE_WEBGL
-    )
+def launch(playwright, flags=SOFTWARE_WEBGL):
+    return playwright.chromium.launch(executable_path=chromium_path(playwright), args=flags)
 
 
 class Dashboard:
@@ -75,7 +73,9 @@ class Dashboard:
         self.sidebar = self.page.get_by_test_id("stSidebar")
         self.requests, self.script_errors = [], []
         self.context.on("request", lambda request: self.requests.append(request.url))
-        self.page.on("pageerror", lambda error: self.script_errors.append(str(error)))
+        self.page.on(
+            "pageerror", lambda error: self.script_errors.append(error.stack or str(error))
+        )
 
     def open(self, path=""):
         self.page.goto(f"{self.address}/{path}")
@@ -123,3 +123,16 @@ class Dashboard:
     def outside_requests(self):
         own = (self.address, "data:", "blob:")
         return [url for url in self.requests if not url.startswith(own)]
+
+
+@contextmanager
+def checked_tab(browser, address, **context):
+    """A fresh tab, which must end with no exception shown and no request beyond the server."""
+    tab = Dashboard(browser, address, **context)
+    try:
+        yield tab
+        expect(tab.page.get_by_test_id("stException")).to_have_count(0, timeout=100)
+        assert tab.script_errors == [], tab.script_errors
+        assert tab.outside_requests() == [], tab.outside_requests()
+    finally:
+        tab.context.close()

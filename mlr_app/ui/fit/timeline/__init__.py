@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from functools import partial
+from pathlib import Path
 from typing import Any
 from uuid import uuid4
 
@@ -13,22 +14,24 @@ from mlr_app.analysis.lab.scene import Scene
 from mlr_app.figures.scene import scene_data
 from mlr_app.figures.style import CONFIG
 from mlr_app.figures.timeline import COLOURS, Views, slider_data
+from mlr_app.ui.components import component
 from mlr_app.ui.fit.view_controls import view_of
-from mlr_app.ui.routes import TIMELINE_FILES
 from mlr_app.ui.session import workspace
 from mlr_app.ui.widgets import attempt
 from mlr_app.ui.workspace import Workspace
 from mlr_core import Descent
 
+WEB = Path(__file__).with_name("web")
+
 
 def timeline(data: dict[str, Any]) -> None:
     answered = {"answered": st.session_state.get("timeline answered")}
-    _component("timeline")(key="timeline", data=data | answered, on_tuned_change=_tune)
+    component(WEB / "timeline.js")(key="timeline", data=data | answered, on_tuned_change=_tune)
 
 
 def step_table(headings: list[str], rows: dict[int, list[list[str]]]) -> None:
     """A table that shows, of the rows given for each step, those of the timeline's step."""
-    _component("step-table")(key="step-table", data={"headings": headings, "rows": rows})
+    component(WEB / "step-table.js")(key="step-table", data={"headings": headings, "rows": rows})
 
 
 def run_of(current: Workspace) -> Run:
@@ -68,19 +71,6 @@ def timeline_data(current: Workspace) -> dict[str, Any]:
             lambda: [views.run_data(each) for each in nearby_runs(solver, problem)],
         )
     return data
-
-
-def _component(name: str) -> Any:
-    def read(suffix: str) -> str:
-        return (TIMELINE_FILES / f"{name}.{suffix}").read_text(encoding="utf-8")
-
-    loader = f"""
-        const module = await import(new URL("/timeline/{name}.js", location.href));
-        export default module.default;
-    """
-    return st.components.v2.component(
-        name, html=read("html"), css=read("css"), js=loader, isolate_styles=False
-    )
 
 
 def _tune() -> None:

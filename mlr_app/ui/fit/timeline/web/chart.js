@@ -1,28 +1,12 @@
 // Plotly draws the axes and what stands still. What moves is an SVG on top, which is far quicker.
 
+import { Plotly } from "../../../web/plotly.js";
 import { clamp } from "./runs.js";
 import { element } from "./text.js";
 
 const SVG = "http://www.w3.org/2000/svg";
 const MARGIN = { l: 64, r: 10, t: 6, b: 36 };
 const FAR = 1e5; // pixels: browsers give up on paths that go much further
-
-/** Our own reference, because Streamlit's charts replace `window.Plotly` with another version. */
-export const Plotly = await new Promise((resolve, reject) => {
-  const script = Object.assign(element("script"), { src: "/plotly.min.js", onerror: reject });
-  script.onload = () => resolve(window.Plotly);
-  document.head.append(script);
-});
-
-export function themeOf(node) {
-  const style = getComputedStyle(node);
-  const read = (name) => style.getPropertyValue(`--st-${name}`).trim();
-  return {
-    font: { family: read("font"), color: read("text-color"), size: 12 },
-    grid: read("border-color"),
-    wall: read("secondary-background-color"),
-  };
-}
 
 export function baseLayout(box, theme) {
   return {

@@ -1,6 +1,8 @@
 // The rows and the fitted surface: a plane in 3D, or a line when there is one feature.
+// Without WebGL the plane is seen from the side, as lines along the first feature.
 
-import { baseLayout, Chart, Plotly } from "./chart.js";
+import { Plotly } from "../../../web/plotly.js";
+import { baseLayout, Chart } from "./chart.js";
 import { clamp, heightsOf, rowsOf } from "./runs.js";
 import { element, fillLegend } from "./text.js";
 
@@ -15,6 +17,7 @@ export class SceneView {
     this.panel = panel;
     this.flat = new Chart(panel.querySelector(".flat"));
     this.solid = panel.querySelector(".solid").appendChild(element("div"));
+    this.solid.addEventListener("webglcontextlost", () => this.rebuild(), { capture: true });
   }
 
   /**
@@ -22,23 +25,29 @@ export class SceneView {
    * trace, cancels a turn in progress and forgets the last notch of a zoom.
    */
   get live() {
-    return this.solid._fullLayout?.scene._scene;
+    const scene = this.solid._fullLayout?.scene._scene;
+    return scene?.traces && scene; // without WebGL it has none
+  }
+
+  get isSolid() {
+    return Boolean(this.scene.triangles) && this.scene.id !== this.withoutWebGL;
   }
 
   /** A 3D scene is slow to build, so this does nothing unless something has changed. */
   setScene(scene, shape, look) {
-    const box = scene.triangles ? this.solid.parentElement : this.flat.box;
+    Object.assign(this, { scene, look });
+    const box = this.isSolid ? this.solid.parentElement : this.flat.box;
     const state = () => JSON.stringify([scene.id, look, box.clientWidth, box.clientHeight]);
     if (state() === this.drawn) return;
-    this.scene = scene;
     this.basis = rowsOf(scene.basis);
     this.stickBasis = scene.sticks && rowsOf(scene.sticks.basis);
     this.drawnShape = null;
-    this.flat.box.hidden = Boolean(scene.triangles);
-    this.solid.parentElement.hidden = !scene.triangles;
+    this.flat.box.hidden = this.isSolid;
+    this.solid.parentElement.hidden = !this.isSolid;
+    this.panel.querySelector(".no-webgl").hidden = scene.id !== this.withoutWebGL;
     this.panel.querySelector("figcaption").textContent = scene.caption;
     fillLegend(this.panel.querySelector(".legend"), [
-      ["var(--fit)", "fit", scene.triangles ? "surface" : "wire"],
+      ["var(--fit)", "fit", this.isSolid ? "surface" : "wire"],
       ...(scene.ghost ? [["var(--optimum)", "exact least squares", "wire"]] : []),
       ...scene.groups.map(({ name, colour, scale, symbol }) =>
         scale ? [`linear-gradient(90deg, ${scale})`, name, "surface"] : [colour, name, symbol],
@@ -46,9 +55,32 @@ export class SceneView {
     ]);
     this.drawn = state();
     const axes = [...scene.axes.slice(0, -1), { ...scene.axes.at(-1), range: scene.heights }];
-    if (scene.triangles) return this.buildSolid(axes, shape, look);
-    this.flat.frame(axes, look, this.pointTraces("scatter", 1.8));
-    this.flat.draw("optimum", scene.ghost ? this.wires(scene.ghost) : []);
+    if (!this.isSolid) return this.buildFlat(axes, look);
+    const built = this.buildSolid(axes, shape, look);
+    if (this.live) return;
+    // Plotly found no WebGL. It may yet come back, so the next scene tries again.
+    built.then(Plotly.purge);
+    [this.withoutWebGL, this.drawn] = [scene.id, null];
+    this.setScene(scene, shape, look);
+  }
+
+  /** A browser takes a context away when its graphics driver restarts, or it has too many. */
+  rebuild() {
+    const shape = this.drawnShape;
+    this.destroy();
+    this.drawn = null;
+    this.setScene(this.scene, shape, this.look);
+    this.show(shape);
+  }
+
+  buildFlat(axes, look) {
+    const { triangles, ghost } = this.scene;
+    // The text of a 3D scene's axes is not escaped for entities, which only 2D charts read.
+    if (triangles) axes = JSON.parse(JSON.stringify(axes).replaceAll("&", "&amp;"));
+    const points = this.pointTraces("scatter", 1.8);
+    const traces = points.map(({ y, z, ...trace }) => ({ ...trace, y: z ?? y }));
+    this.flat.frame(fromTheSide(axes), look, traces);
+    this.flat.draw("optimum", ghost ? this.sideWires(ghost) : []);
   }
 
   buildSolid(axes, shape, { theme, config, colours }) {
@@ -70,10 +102,14 @@ export class SceneView {
     camera = this.live?.getCamera() ?? camera;
     layout.scene = { xaxis, yaxis, zaxis, aspectratio, camera };
     layout.margin = { l: 0, r: 0, t: 0, b: 0 };
-    Plotly.react(this.solid, traces, layout, config);
-    // The pointer passes through the surface, so that the points beneath it can be hovered too.
-    const mesh = this.live?.traces[this.solid._fullData[0].uid].mesh;
-    if (mesh) mesh.drawPick = () => {};
+    const built = Plotly.react(this.solid, traces, layout, config);
+    if (this.live) {
+      // The pointer passes through the surface, so that the points beneath it can be hovered too.
+      this.live.traces[this.solid._fullData[0].uid].mesh.drawPick = () => {};
+      // Plotly would wait for ever for a lost context, as it never asks for it back.
+      this.live.glplot.oncontextloss = null;
+    }
+    return built;
   }
 
   pointTraces(type, magnify) {
@@ -102,6 +138,12 @@ export class SceneView {
     return this.scene.wires.map((wire) => wire.map((at) => columns.map((column) => column[at])));
   }
 
+  /** Those along the first feature. The others would be seen end on. */
+  sideWires(shape) {
+    const along = this.wires(shape).filter((wire) => wire[0][0] !== wire.at(-1)[0]);
+    return along.map((wire) => wire.map(fromTheSide));
+  }
+
   sticks(shape) {
     return this.heights(this.stickBasis ?? [], shape).map((foot, row) => {
       const tip = this.scene.sticks.tips.map((column) => column[row]);
@@ -112,9 +154,9 @@ export class SceneView {
   show(shape) {
     if (this.drawnShape?.every((value, at) => value === shape[at])) return;
     this.drawnShape = shape;
-    if (!this.scene.triangles) {
-      this.flat.draw("sticks", this.sticks(shape));
-      return this.flat.draw("line", this.wires(shape));
+    if (!this.isSolid) {
+      this.flat.draw("sticks", this.sticks(shape).map((stick) => stick.map(fromTheSide)));
+      return this.flat.draw("line", this.sideWires(shape));
     }
     this.move(0, { z: this.heights(this.basis, shape) });
     if (this.scene.sticks) this.move(1, joined(this.sticks(shape)));
@@ -130,6 +172,10 @@ export class SceneView {
     camera = this.live?.getCamera() ?? camera;
     Plotly.purge(this.solid);
   }
+}
+
+function fromTheSide(coordinates) {
+  return [coordinates[0], coordinates.at(-1)];
 }
 
 function lineTrace(lines, color) {

@@ -1,6 +1,6 @@
 // Takes what the server sends, and keeps the sliders, the player and the views in step.
 
-import { themeOf } from "./chart.js";
+import { themeOf } from "../../../web/plotly.js";
 import { ContourView } from "./contours.js";
 import { LossView } from "./loss.js";
 import { Player } from "./player.js";
