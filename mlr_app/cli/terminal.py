@@ -5,7 +5,7 @@ import sys
 import threading
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +13,7 @@ import click
 
 from mlr_app.analysis.design import OpenQuestion
 from mlr_app.cli.read_options import flags_for, read_options_from
-from mlr_app.errors import OUT_OF_MEMORY, InputError
+from mlr_app.errors import InputError
 from mlr_core import FitError
 
 FILE = click.Path(dir_okay=False, path_type=Path)
@@ -44,8 +44,6 @@ def refusals(given: dict[str, Any]) -> Iterator[None]:
         raise Refusal(f"{error} Add one of:{''.join(answers)}".translate(_CONTROLS)) from error
     except (InputError, FitError) as error:
         raise Refusal(str(error).translate(_CONTROLS)) from error
-    except MemoryError as error:
-        raise Refusal(OUT_OF_MEMORY) from error
 
 
 def read_file(path: Path, limit: int) -> bytes:
@@ -59,8 +57,8 @@ def read_file(path: Path, limit: int) -> bytes:
 
 def write_file(path: Path, content: bytes) -> None:
     """Replace the file whole, or leave it as it was."""
-    target = path.resolve()
-    draft = target.with_name(f".{target.name}.{os.getpid()}.tmp")
+    target = _real(path)
+    draft = target.with_name(f".mlr-lab.{os.getpid()}.tmp")
     try:
         draft.touch(target.stat().st_mode if target.exists() else 0o666)
         with draft.open("wb") as file:
@@ -69,20 +67,26 @@ def write_file(path: Path, content: bytes) -> None:
             os.fsync(file.fileno())
         draft.replace(target)
     except OSError as error:
-        raise InputError(f"{path} cannot be written: {error.strerror}. Check the path.") from error
+        remedy = "Check the path, and that the disk has room."
+        raise InputError(f"{path} cannot be written: {error.strerror}. {remedy}") from error
     finally:
-        if draft.exists():
+        with suppress(OSError):  # it is gone already, or was never made
             draft.unlink()
 
 
 def refuse_overwriting(source: Path, outputs: list[Path]) -> None:
-    taken = [source.resolve()]
+    taken = [_real(source)]
     for path in outputs:
-        if path.resolve() in taken:
+        if _real(path) in taken:
             raise InputError(f"{path} is named twice, and would be overwritten. Use another name.")
-        if path.exists() and not path.is_file():
+        if os.path.exists(path) and not path.is_file():  # noqa: PTH110 (Path's can raise)
             raise InputError(f"{path} is not a regular file. Use another name.")
-        taken.append(path.resolve())
+        taken.append(_real(path))
+
+
+def _real(path: Path) -> Path:
+    """Unlike `Path.resolve`, this leaves a bad path to be reported when it is opened."""
+    return Path(os.path.realpath(path))
 
 
 class Progress:

@@ -2,14 +2,13 @@
 
 import json
 from dataclasses import asdict
-from importlib.metadata import version
 
 import jinja2
 import pandas as pd
 import plotly.graph_objects as go
 from plotly.offline import get_plotlyjs
 
-from mlr_app import phrases
+from mlr_app import __version__, phrases
 from mlr_app.analysis.checks import Check, Overview, Verdict, overview, run_checks
 from mlr_app.analysis.equation import equation
 from mlr_app.analysis.result import Result
@@ -36,7 +35,7 @@ def report_html(result: Result, source_name: str, notes: list[str]) -> bytes:
     checks = run_checks(result) if result.is_finished else ()
     meanings = list(zip(design.encoding.names, sentences(result), strict=True))
     page = TEMPLATES.get_template("report.html").render(
-        version=version("mlr-lab"),
+        version=__version__,
         source=source_name,
         spec=design.spec,
         features=phrases.listing(design.spec.features),

@@ -73,8 +73,9 @@ def _csv(frame: pd.DataFrame) -> bytes:
     table = pa.Table.from_pandas(frame, preserve_index=False)
     header = ",".join(_fields(pa.array(table.column_names)).to_pylist()) + "\n"
     blocks = table.to_batches(BLOCK_CELLS // table.num_columns)
+    # Excel needs the byte order mark to see that the text is UTF-8.
     with ThreadPoolExecutor(min(pa.cpu_count(), 8)) as pool:
-        return b"".join([header.encode(), *pool.map(_lines, blocks)])
+        return b"".join([header.encode("utf-8-sig"), *pool.map(_lines, blocks)])
 
 
 def _lines(block: Any) -> bytes:

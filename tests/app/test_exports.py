@@ -39,7 +39,7 @@ PLAIN = Spec("sales", ("size", "age", "area"))
 def exported(model, rows, detail=True):
     table = read_rows(model, as_bytes(rows), DECIDED)
     content = predictions_csv(table, predict(model, table), detail=detail)
-    return list(csv.DictReader(io.StringIO(content.decode(), newline="")))
+    return list(csv.DictReader(io.StringIO(content.decode("utf-8-sig"), newline="")))
 
 
 def test_predictions_keep_every_digit_and_their_line(shop, monkeypatch):

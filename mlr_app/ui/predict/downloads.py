@@ -1,6 +1,5 @@
 """The exports. Each is built on click, outside the script's thread, from values captured here."""
 
-import codecs
 import re
 from collections.abc import Callable
 from functools import partial
@@ -40,9 +39,8 @@ def downloads(workspace: Workspace, model: Model, result: Result | None) -> None
 def csv_button(
     label: str, build: Callable[[], bytes], source: str, ending: str, *, is_primary: bool = False
 ) -> None:
-    """Excel needs the byte order mark to see that the text is UTF-8."""
     kind = "primary" if is_primary else "secondary"
-    _button(label, lambda: codecs.BOM_UTF8 + build(), _named(source, f"{ending}.csv"), type=kind)
+    _button(label, build, _named(source, f"{ending}.csv"), type=kind)
 
 
 def _files(workspace: Workspace, model: Model, result: Result) -> None:
