@@ -8,10 +8,22 @@ from functools import partial
 from typing import Any
 
 import numpy as np
+import statsmodels.api as sm
 from sklearn import linear_model
 
 from benchmarks.timing import best_time, duration, print_table, ratio
-from mlr_core import SGD, GradientDescent, Lasso, LinearRegression, Matrix, Problem, Ridge, Vector
+from mlr_core import (
+    SGD,
+    ElasticNet,
+    GradientDescent,
+    Lasso,
+    LinearRegression,
+    Matrix,
+    Problem,
+    Ridge,
+    Vector,
+    cross_validated_error,
+)
 
 SHAPES = [(100, 2), (1000, 5), (10_000, 10), (10**6, 2), (10**6, 20), (200_000, 100), (20_000, 500)]
 FAST_PEERS = {
@@ -103,9 +115,60 @@ def _other_times(X: Matrix, y: Vector) -> Iterator[tuple[str, float, str, float]
     yield work, ours, f"SGDRegressor ({their_gap:.0e} above)", theirs
 
     X = X.copy(order="K")
-    X[:, -1] = X[:, 0] + 1e-6 * X[:, -1]
-    theirs = settled_time(lambda: np.linalg.lstsq(X, y))
-    yield "Ill-conditioned fit", fit_time(LinearRegression(), X, y), "numpy.linalg.lstsq", theirs
+    last = X[:, -1].copy()
+    for gap in (1e-6, 1e-8):  # the second needs another pass of refinement
+        X[:, -1] = X[:, 0] + gap * last
+        ours, theirs = (
+            fit_time(LinearRegression(), X, y),
+            settled_time(lambda: np.linalg.lstsq(X, y)),
+        )
+        yield (
+            f"Ill-conditioned fit, two columns {gap:.0e} apart",
+            ours,
+            "numpy.linalg.lstsq",
+            theirs,
+        )
+
+
+def with_category(rows: int, levels: int) -> tuple[Matrix, Vector]:
+    """Three numbers, and an indicator column for each level but the first."""
+    random = np.random.default_rng(0)
+    X = np.zeros((rows, levels + 2), order="F")
+    X[np.arange(rows), random.integers(levels, size=rows) + 2] = 1
+    X[:, :3] = random.normal(size=(rows, 3))
+    return X, X @ random.normal(size=levels + 2) + random.normal(size=rows)
+
+
+def fit_and_cross_validate(X: Matrix, y: Vector) -> tuple[Vector, float]:
+    problem = Problem(X, y)
+    return problem.optimum.estimates, cross_validated_error(problem)
+
+
+def wide_fits() -> Iterator[list[str]]:
+    random = np.random.default_rng(0)
+    X = random.normal(size=(6000, 800))  # uncorrelated, which suits coordinate descent best
+    y = X @ random.normal(size=800) + random.normal(size=6000)
+    for solver, peer in [
+        (Lasso(), linear_model.LassoCV(cv=10)),
+        (ElasticNet(), linear_model.ElasticNetCV(cv=10)),
+    ]:
+        ours = fit_time(LinearRegression(solver), X, y)
+        work = f"{type(solver).__name__}, 100 penalties x 10 folds"
+        yield [
+            "6,000 x 800",
+            work,
+            duration(ours),
+            type(peer).__name__,
+            against(ours, fit_time(peer, X, y)),
+        ]
+    for name, table in [
+        ("6,000 x 800", (X, y)),
+        ("100,000 rows, 450 levels", with_category(100_000, 450)),
+    ]:
+        ours = settled_time(partial(fit_and_cross_validate, *table))
+        theirs = settled_time(lambda X=table[0], y=table[1]: sm.OLS(y, sm.add_constant(X)).fit())
+        work = "Exact fit and its 10-fold error"
+        yield [name, work, duration(ours), "statsmodels, the fit alone", against(ours, theirs)]
 
 
 def memory() -> Iterator[list[str]]:
@@ -127,6 +190,7 @@ def main() -> None:
     print_table(
         "Other fits, 1,000,000 x 20", ["Work", "Order", "MLR Lab", "Peer", "Its time"], other_fits()
     )
+    print_table("Wide tables", ["Table", "Work", "MLR Lab", "Peer", "Its time"], wide_fits())
     print_table(
         "Extra memory of the exact fit, 1,000,000 x 20", ["Order", "Peak", "Of X"], memory()
     )

@@ -6,9 +6,10 @@ from functools import cached_property
 
 import numpy as np
 
-from mlr_core.blocks import BLOCK_CELLS, shifted_blocks
+from mlr_core.blocks import BLOCK_CELLS, mean_products, shifted_blocks
 from mlr_core.inputs import Mask, Matrix, Vector
 from mlr_core.record import Record
+from mlr_core.summary import Standardised
 
 # Cross-products lose about log10 of the largest variance inflation factor in digits.
 INFLATION_LIMIT = 1e5
@@ -35,15 +36,19 @@ class Factor(Record):
 
 def cholesky(gram: Matrix, columns: Mask, noise: Vector) -> Factor | None:
     """Factorise the cross-products of these columns, or None if that would cost too many digits."""
-    kept = np.flatnonzero(columns)
+    whole = bool(columns.all())  # the usual case, which needs no columns gathered or spread
+    kept = slice(len(columns)) if whole else np.flatnonzero(columns)
     try:
-        upper = np.asarray(np.linalg.cholesky(gram[kept][:, kept], upper=True), np.float64)
+        root = np.asarray(np.linalg.cholesky(gram[kept][:, kept], upper=True), np.float64)
     except np.linalg.LinAlgError:
         return None
-    if (upper.diagonal() ** 2 < 1 / INFLATION_LIMIT).any():
+    if (root.diagonal() ** 2 < 1 / INFLATION_LIMIT).any():
         return None
-    root, inverse = np.zeros((len(kept), len(columns))), np.zeros((len(columns), len(kept)))
-    root[:, kept], inverse[kept] = upper, _invert_upper(upper)
+    inverse = _invert_upper(root)
+    if not whole:
+        spread = np.zeros((2, len(columns), len(root)))
+        spread[:, kept] = root.T, inverse
+        root, inverse = spread[0].T, spread[1]
     factor = Factor(columns, root, inverse, gram[-1, :-1] @ inverse)
     accurate = factor.inflation <= INFLATION_LIMIT and (noise @ np.abs(inverse) < 1).all()
     return factor if accurate else None
@@ -63,6 +68,29 @@ def householder(
             block *= roots[rows]
         triangle = triangular(np.vstack([triangle, triangular(block[first:].T)]))
     return triangle[1 - first :, 1 - first :] / math.sqrt(len(y))
+
+
+def rotated_root(
+    X: Matrix, y: Vector, weights: Vector | None, standardised: Standardised, centred: bool
+) -> Matrix:
+    """A root of the cross-products of standardised `[X y]`, as accurate as QR's and much quicker.
+
+    Rounding hides the weak directions of the cross-products, but not which way they lie. With X
+    turned to the eigenvectors, each has a column of its own, whose products keep their digits.
+    """
+    centre, scale, gram = standardised
+    varies = np.flatnonzero(gram.diagonal()[:-1] > 0)
+    axes, block = np.zeros_like(gram), np.ix_(varies, varies)
+    axes[block], axes[-1, -1] = np.linalg.eigh(gram[block]).eigenvectors, 1
+    shares = None if weights is None else weights / weights.sum()
+    target, origin = (y - centre[-1]) / scale[-1], np.append(centre[:-1], 0)
+    products = mean_products(X, target, shares, origin, axes[:-1, :-1] / scale[:-1, None])
+    offset, squares = centred * products[:, 0], products[:, 1:]  # rounding leaves a little mean
+    lengths = np.sqrt(squares.diagonal())
+    units = np.where(lengths > 0, lengths, 1)
+    values, vectors = np.linalg.eigh((squares - np.outer(offset, offset)) / units / units[:, None])
+    root: Matrix = np.sqrt(np.maximum(values, 0))[:, None] * vectors.T * lengths @ axes.T
+    return root
 
 
 def triangular(rows: Matrix) -> Matrix:
@@ -96,6 +124,9 @@ def reveal_rank(triangle: Matrix, columns: Mask, noise: Vector) -> Factor:
             directions[rank], inverse[:, rank] = rest / length, combination / length
             root[rank, j], estimable[j] = length, True
             rank += 1
+    # Built column by column, the inverse is good only from the left. Solving makes it good from
+    # the right, so that `X @ inverse` is orthonormal, without which refinement can diverge.
+    inverse[estimable, :rank] = np.linalg.inv(root[:rank, estimable])
     return Factor(estimable, root[:rank], inverse[:, :rank], directions[:rank] @ triangle[:, -1])
 
 

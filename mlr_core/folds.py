@@ -1,12 +1,10 @@
 """Seeded splits of the rows."""
 
-import operator
-from dataclasses import dataclass, replace
-from functools import reduce
+from dataclasses import dataclass
 
 import numpy as np
 
-from mlr_core.inputs import FitError, Indices, Matrix, Vector, require_number, require_whole
+from mlr_core.inputs import FitError, Indices, Vector, require_number, require_whole
 from mlr_core.problem import Problem
 from mlr_core.summary import Summary
 
@@ -57,22 +55,14 @@ class Folds:
         labels = np.random.default_rng(seed).permutation(
             np.tile(turns, count // len(turns) + 1)[:count]
         )
-        parts = (take(problem, np.flatnonzero(labels == k)) for k in range(min(folds, count)))
-        rounding = problem.summary.rounding
-        return cls(labels, [replace(Summary.of(*part), rounding=rounding) for part in parts])
+        return cls(labels, [problem.summarise(np.flatnonzero(labels == turn)) for turn in turns])
 
     def training(self, fold: int) -> Summary:
         """The summary of all other folds. Adding them cannot cancel, as subtracting one could."""
-        return reduce(operator.add, self.summaries[:fold] + self.summaries[fold + 1 :])
+        return Summary.pooled(self.summaries[:fold] + self.summaries[fold + 1 :])
 
     @property
     def shares(self) -> Vector:
         """Each fold's part of the total weight."""
         total = sum(summary.total_weight for summary in self.summaries)
         return np.array([summary.total_weight / total for summary in self.summaries])
-
-
-def take(problem: Problem, indices: Indices) -> tuple[Matrix, Vector, Vector | None]:
-    X, y, weights = problem.rows
-    part = X.T.take(indices, axis=1).T if X.flags.f_contiguous else X.take(indices, axis=0)
-    return part, y[indices], None if weights is None else weights[indices]

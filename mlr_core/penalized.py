@@ -7,14 +7,16 @@ from numpy.typing import ArrayLike
 
 from mlr_core.direct import Exact
 from mlr_core.folds import Folds
-from mlr_core.inputs import EPSILON, Matrix, Vector, as_vector, require_number
+from mlr_core.inputs import Matrix, Vector, as_vector, require_number
+from mlr_core.lasso import active_set, pivoted_path
 from mlr_core.problem import Problem
 from mlr_core.solution import LEAST_SQUARES, Objective, PenaltyPath, Solution, Status
 from mlr_core.summary import Standardised, Summary
 
 PENALTIES = 100
 FOLDS = 10
-SLACK = 1e-13  # how far the optimality conditions may be missed, in standardised units
+TOLERANCE = 1e-13  # how far the optimality conditions may be missed, in standardised units
+PATH_TOLERANCE = 1e-11  # the same, for the thousand fits that only choose a penalty
 FAINT_RIDGE = 1e-6  # a smaller penalty cannot be relied on to mask the cross-products' rounding
 
 
@@ -77,7 +79,7 @@ class Penalised:
             return _faint_ridge(problem, standardised, alphas), True
         grid = _grid(standardised, self.l1_ratio)[::10]  # each fit starts from the one before
         rising = np.union1d(grid[grid > alphas.min()], alphas)
-        fits, converged = _path_fits(standardised, rising[::-1], self.l1_ratio)
+        fits, converged = _path_fits(standardised, rising[::-1], self.l1_ratio, TOLERANCE)
         return fits[::-1][rising.searchsorted(alphas)], converged
 
     def objective(self, alpha: float) -> Objective:
@@ -151,7 +153,9 @@ def _grid(standardised: Standardised, l1_ratio: float) -> Vector:
     return np.geomspace(largest, smallest, PENALTIES)
 
 
-def _path_fits(standardised: Standardised, alphas: Vector, l1_ratio: float) -> tuple[Matrix, bool]:
+def _path_fits(
+    standardised: Standardised, alphas: Vector, l1_ratio: float, tolerance: float = PATH_TOLERANCE
+) -> tuple[Matrix, bool]:
     """Parameters at each penalty, and whether the last is optimal."""
     gram, correlations = standardised.gram[:-1, :-1], standardised.gram[-1, :-1]
     if l1_ratio == 0:
@@ -161,14 +165,18 @@ def _path_fits(standardised: Standardised, alphas: Vector, l1_ratio: float) -> t
         return standardised.unstandardise(shrunk @ vectors.T * (gram.diagonal() > 0)), True
     if l1_ratio == 1:  # any split between identical columns is optimal: give all to the first
         sizes = np.sqrt(gram.diagonal())
-        first = ~np.triu(np.abs(gram) > (1 - 1e-14) * np.outer(sizes, sizes), 1).any(axis=0)
-        gram, correlations = gram * np.outer(first, first), correlations * first
-    slopes, converged = np.zeros((len(alphas) + 1, len(correlations))), True
-    identity = np.eye(len(correlations))
-    for i, alpha in enumerate(alphas.tolist()):
-        threshold = alpha * l1_ratio / float(standardised.scale[-1])
-        hessian = gram + alpha * (1 - l1_ratio) * identity
-        slopes[i + 1], converged = _active_set(hessian, correlations, threshold, slopes[i])
+        repeats = np.triu(np.abs(gram) > np.outer((1 - 1e-14) * sizes, sizes), 1).any(axis=0)
+        gram, correlations = gram.copy(), correlations * ~repeats
+        gram[repeats] = gram[:, repeats] = 0
+    with np.errstate(over="ignore"):
+        thresholds = np.minimum(alphas * l1_ratio / standardised.scale[-1], 1e300)
+    # Only the lasso's Hessian is the same at every penalty, as pivoting needs.
+    guesses = pivoted_path(gram, correlations, thresholds) if l1_ratio == 1 else iter(())
+    slopes, converged, hessian = np.zeros((len(alphas) + 1, len(gram))), True, gram.copy()
+    for i, (alpha, threshold) in enumerate(zip(alphas.tolist(), thresholds.tolist(), strict=True)):
+        np.fill_diagonal(hessian, gram.diagonal() + alpha * (1 - l1_ratio))
+        start = next(guesses, slopes[i])
+        slopes[i + 1], converged = active_set(hessian, correlations, threshold, start, tolerance)
     return standardised.unstandardise(slopes[1:]), converged
 
 
@@ -178,39 +186,3 @@ def _faint_ridge(problem: Problem, standardised: Standardised, alphas: Vector) -
     left, values, right = np.linalg.svd(root, full_matrices=False)
     slopes = problem.factor.target @ left * values / (values**2 + alphas[:, None]) @ right
     return standardised.unstandardise(slopes * root.any(axis=0))
-
-
-def _active_set(
-    hessian: Matrix, correlations: Vector, threshold: float, start: Vector
-) -> tuple[Vector, bool]:
-    """Minimise `b @ hessian @ b / 2 - correlations @ b + threshold * |b|_1`.
-
-    With the signs fixed this is a quadratic. Walk towards its minimum, dropping any slope that
-    reaches zero on the way; once there, admit the slopes whose gradient beats the threshold. Every
-    move lowers the objective, and unlike coordinate descent it is not slowed by collinearity.
-    """
-    slopes, signs = start.copy(), np.sign(start)
-    for _ in range(100 + 20 * len(correlations)):
-        downhill = correlations - hessian @ slopes
-        slack = SLACK + 8 * EPSILON * np.abs(slopes).sum()
-        active = signs.nonzero()[0]
-        unbalanced = downhill[active] - threshold * signs[active]
-        if np.abs(unbalanced).max(initial=0) <= slack:
-            entering = (np.abs(downhill) > threshold + slack) & (signs == 0)
-            if not entering.any():
-                return slopes, True
-            signs[entering] = np.sign(downhill[entering])
-            continue
-        block = hessian[active][:, active]
-        # Between dependent columns this sends the step far along the flat valley, to a zero.
-        block.flat[:: len(active) + 1] *= 1 + 1e-13
-        step = np.linalg.solve(block, unbalanced)
-        crossing = (slopes[active] + step) * signs[active] < 0
-        if crossing.any():
-            reach = -slopes[active[crossing]] / step[crossing]
-            slopes[active] += reach.min() * step
-            leaving = active[crossing][reach == reach.min()]
-            slopes[leaving] = signs[leaving] = 0
-        else:
-            slopes[active] += step
-    return slopes, False

@@ -11,10 +11,27 @@ from numpy.typing import ArrayLike
 
 from mlr_core.basis import TOO_LARGE, Basis
 from mlr_core.dependence import find_dependencies
-from mlr_core.factor import INFLATION_LIMIT, Factor, cholesky, householder, reveal_rank
-from mlr_core.inputs import FitError, Mask, Matrix, Vector, as_rows, counted_rows, rounding_of
+from mlr_core.factor import (
+    INFLATION_LIMIT,
+    Factor,
+    cholesky,
+    householder,
+    reveal_rank,
+    rotated_root,
+)
+from mlr_core.inputs import (
+    FitError,
+    Indices,
+    Mask,
+    Matrix,
+    Vector,
+    as_rows,
+    counted_rows,
+    rounding_of,
+)
 from mlr_core.refine import Refined, refine
 from mlr_core.solution import LEAST_SQUARES, Solution
+from mlr_core.sparse import SparseRows
 from mlr_core.summary import Standardised, Summary
 
 T = TypeVar("T")
@@ -67,7 +84,8 @@ class Problem:
             raise FitError("Fitting requires y to be passed, but the target y is None.")
         else:
             self._given = as_rows(X, y, weights)
-            self.summary = replace(Summary.of(*self.rows), rounding=rounding_of(X))
+            self._rounding, self._sparse = rounding_of(X), SparseRows.of(*self.rows[:2])
+            self.summary = self.summarise(slice(None))
 
     def __repr__(self) -> str:
         rows, columns = self.summary.count, len(self.centre)
@@ -101,6 +119,20 @@ class Problem:
     def rows(self) -> tuple[Matrix, Vector, Vector | None]:
         """X, y and weights without the rows of zero weight."""
         return counted_rows(*self._require_given())
+
+    def take(self, indices: Indices | slice) -> tuple[Matrix, Vector, Vector | None]:
+        """Some of `rows`."""
+        X, y, weights = self.rows
+        by_column = X.flags.f_contiguous and not isinstance(indices, slice)
+        part = X.T.take(np.asarray(indices), axis=1).T if by_column else X[indices]
+        return part, y[indices], None if weights is None else weights[indices]
+
+    def summarise(self, indices: Indices | slice) -> Summary:
+        """The summary of some of `rows`."""
+        weights = self.rows[2]
+        weights = None if weights is None else weights[indices]
+        summary = self._sparse and self._sparse.summary(indices, weights, self._rounding)
+        return summary or replace(Summary.of(*self.take(indices)), rounding=self._rounding)
 
     @cached_property
     def standardised(self) -> Standardised:
@@ -141,13 +173,16 @@ class Problem:
 
     @cached_property
     def factor(self) -> Factor:
-        """Cholesky's factor where the cross-products hold enough digits, and otherwise QR's."""
+        """Cholesky's factor if the cross-products hold enough digits, or else one from the rows."""
         factor = cholesky(self.standardised.gram, self._varies, self.noise)
         if factor is None and self._given is None:
             raise FitError(
                 "The columns are too nearly dependent to be solved accurately from a summary. "
                 "Drop the redundant ones, choose ridge, or fit from the rows."
             )
+        if factor is None and self.has_enough_rows:
+            root = rotated_root(*self.rows, self.standardised, self.fit_intercept)
+            return reveal_rank(root, self._varies, self.noise)
         return factor or self.qr_factor
 
     @cached_property

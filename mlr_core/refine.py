@@ -8,7 +8,7 @@ from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from mlr_core.blocks import shifted_blocks
+from mlr_core.blocks import column_ranges, shifted_blocks
 from mlr_core.factor import Factor
 from mlr_core.inputs import EPSILON, Matrix, Vector
 from mlr_core.summary import Summary, power_of_two
@@ -20,6 +20,8 @@ MATRIX_BITS = 26
 VECTOR_BITS = 14
 BLOCK_ROWS = 4000
 PASSES = 4
+# Below this, one pass leaves about 2^-26 of the error, which is the residuals' own precision.
+ONE_PASS_INFLATION = 4e12
 
 
 class Refined(NamedTuple):
@@ -49,7 +51,7 @@ def refine(
     high = np.concatenate([[-intercept], -slopes, [1]])
     low = np.zeros_like(high)
     contraction = 300 * EPSILON * factor.inflation**0.5  # the most that a pass leaves of the error
-    for _ in range(PASSES):
+    for _ in range(1 if factor.inflation < ONE_PASS_INFLATION else PASSES):
         products, mean_square = _residual_products(X, y, exact_weights, origin, unit, (high, low))
         level = products[0] if centred else 0.0
         whitened = (products[1:-1] - level * mean) @ whitener
@@ -74,10 +76,7 @@ def refine(
 
 def _exact_frame(X: Matrix, y: Vector, centred: bool) -> Pair:
     """An origin and unit that bring each column of `[X y]` within ±1 without any rounding."""
-    least, most = np.full((2, X.shape[1] + 1), [[np.inf], [-np.inf]])
-    for _, block in shifted_blocks(X, y, np.zeros_like(least), BLOCK_ROWS):
-        least = np.minimum(least, block[1:].min(axis=1))
-        most = np.maximum(most, block[1:].max(axis=1))
+    least, most = map(np.append, column_ranges(X), (y.min(), y.max()))
     # Subtraction is exact between numbers within a factor of two (Sterbenz's lemma).
     narrow = (most / 2 <= least) | (least / 2 >= most)
     origin = least * (narrow & centred)

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Literal, Self, TypeAlias
 
 import numpy as np
 
+from mlr_core.blocks import column_ranges
 from mlr_core.inputs import FitError, Indices, Matrix, Vector
 from mlr_core.record import Record
 from mlr_core.summary import Summary
@@ -58,9 +59,8 @@ class Scaler(Record):
         centre, scale, gram = summary.standardised(centred=True)
         centre, scale = centre[:-1], scale[:-1]
         if scaling == "min-max":
-            columns = plain.columns(problem.rows[0])
-            centre = columns.min(axis=0)
-            scale = np.where(gram.diagonal()[:-1] > 0, columns.max(axis=0) - centre, 1)
+            centre, greatest = column_ranges(plain.columns(problem.rows[0]))
+            scale = np.where(gram.diagonal()[:-1] > 0, greatest - centre, 1)
         # Shifting a feature would give a model without an intercept one by the back door.
         return cls(free, np.append(centre * problem.fit_intercept, 0), np.append(scale, 1), to_raw)
 

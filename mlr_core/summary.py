@@ -1,5 +1,6 @@
 """Read the rows once: the count, means and covariances on which least squares depends."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -86,30 +87,31 @@ class Summary(Record):
                 origin, offset, covariance = _moments(X / unit[:-1], y / unit[-1], shares)
         return cls(len(y), total_weight, origin * unit, offset * unit, unit, covariance, rounding)
 
-    def __add__(self, other: "Summary") -> "Summary":
-        if len(self.unit) != len(other.unit):
+    @classmethod
+    def pooled(cls, parts: Sequence["Summary"]) -> "Summary":
+        """The summary of all the parts' rows together."""
+        if len({len(part.unit) for part in parts}) > 1:
             raise FitError("These summaries have different numbers of columns. Use the same ones.")
-        if other.total_weight > self.total_weight:
-            return other + self
-        total_weight = self.total_weight + other.total_weight
-        share = other.total_weight / total_weight
-        gap = (other.origin - self.origin) + (other.offset - self.offset)
-        unit = power_of_two(np.max([self.deviation, other.deviation, np.abs(gap)], axis=0))
-        covariance = share * (1 - share) * np.outer(gap / unit, gap / unit)
-        for part in (self, other):
-            ratio = np.where(part.deviation > 0, part.unit, 0) / unit
-            covariance += (
-                part.total_weight / total_weight * ratio * part.covariance * ratio[:, None]
-            )
-        return Summary(
-            self.count + other.count,
-            total_weight,
-            self.origin,
-            self.offset + share * gap,
-            unit,
-            covariance,
-            max(self.rounding, other.rounding),
-        )
+        weights = np.array([part.total_weight for part in parts])
+        shares, base = weights / weights.sum(), parts[int(weights.argmax())]
+        gaps = np.array([(p.origin - base.origin) + (p.offset - base.offset) for p in parts])
+        shift = shares @ gaps
+        size = np.max([*(part.deviation for part in parts), *np.abs(gaps)], axis=0)
+        unit = np.where((size > 1e-90) & (size < 1e90) | (size == 0), 1, power_of_two(size))
+        between = (gaps - shift) / unit * np.sqrt(shares)[:, None]
+        covariance = between.T @ between
+        for share, part in zip(shares, parts, strict=True):
+            if (part.unit == unit).all():
+                covariance += share * part.covariance
+            else:
+                ratio = np.where(part.deviation > 0, part.unit, 0) / unit
+                covariance += share * ratio * part.covariance * ratio[:, None]
+        count, rounding = sum(part.count for part in parts), max(part.rounding for part in parts)
+        offset = base.offset + shift
+        return cls(count, float(weights.sum()), base.origin, offset, unit, covariance, rounding)
+
+    def __add__(self, other: "Summary") -> "Summary":
+        return self.pooled([self, other])
 
     def __radd__(self, other: int) -> "Summary":
         """Let the built-in `sum`, which starts from 0, add summaries."""
@@ -134,7 +136,8 @@ class Summary(Record):
         varies[-1] = spread[-1] > 0
         scale = np.where(varies, spread, 1.0)
         ratio = np.where(varies & (deviation > 0), self.unit, 0) / scale
-        gram = ratio * self.covariance * ratio[:, None]
+        gram = ratio * self.covariance
+        gram *= ratio[:, None]
         if centred:
             return Standardised(mean, scale, gram)
         return Standardised(np.zeros_like(mean), scale, gram + np.outer(mean / scale, mean / scale))
@@ -152,6 +155,8 @@ class Summary(Record):
     def select(self, columns: ArrayLike) -> "Summary":
         """The summary of only these columns of X, given by index."""
         kept = np.append(columns, -1).astype(int)
+        if np.array_equal(kept[:-1], np.arange(len(self.unit) - 1)):
+            return self
         return Summary(
             self.count,
             self.total_weight,
@@ -169,13 +174,27 @@ def power_of_two(values: ArrayLike) -> Vector:
     return power
 
 
+def sampled_rows(values: Matrix) -> Matrix:
+    return values[:: max(1, len(values) // SAMPLE_ROWS)]
+
+
+def sampled_origin(X: Matrix, y: Vector) -> Vector:
+    """A value from the middle of each column of `[X y]`."""
+    sample = np.sort(np.column_stack([sampled_rows(X), sampled_rows(y)]), axis=0)
+    origin: Vector = sample[len(sample) // 2].copy()
+    return origin
+
+
+def is_near_mean(offset: Vector, covariance: Matrix) -> bool:
+    """Whether an origin this far from the mean costs the covariance no more than a digit."""
+    return not (offset**2 > 16 * covariance.diagonal()).any()
+
+
 def _moments(X: Matrix, y: Vector, shares: Vector | None) -> tuple[Vector, Vector, Matrix]:
     """Origin, offset and covariance. Products about an origin near the mean do not cancel."""
-    step = max(1, len(y) // SAMPLE_ROWS)
-    sample = np.sort(np.column_stack([X[::step], y[::step]]), axis=0)
-    origin = sample[len(sample) // 2]
+    origin = sampled_origin(X, y)
     offset, covariance = _moments_about(origin, X, y, shares)
-    if (offset**2 > 16 * covariance.diagonal()).any():  # the sample misled us
+    if not is_near_mean(offset, covariance):  # the sample misled us
         origin = origin + offset
         offset, covariance = _moments_about(origin, X, y, shares)
     return origin, offset, covariance

@@ -5,7 +5,7 @@ import numpy as np
 from mlr_core.blocks import shifted_blocks
 from mlr_core.direct import Exact
 from mlr_core.factor import triangular
-from mlr_core.folds import Folds, take
+from mlr_core.folds import Folds
 from mlr_core.inputs import FitError, Matrix, Vector
 from mlr_core.metrics import mean_squared_error
 from mlr_core.penalized import Penalised
@@ -38,7 +38,7 @@ def cross_validated_error(
         parameters = _train(problem, solver, split, fold)
         error, size = summary.mean_squared_error(parameters)
         if not error > CANCELLATION_LIMIT * size:
-            X, y, weights = take(problem, np.flatnonzero(split.labels == fold))
+            X, y, weights = problem.take(np.flatnonzero(split.labels == fold))
             error = np.array(mean_squared_error(y, parameters[0] + X @ parameters[1:], weights))
         errors.append(error)
     return float(split.shares @ errors)
@@ -71,7 +71,7 @@ def _train(problem: Problem, solver: Solver, split: Folds, fold: int) -> Vector:
             parameters[places] = solver.solve(training).parameters[1:]
             parameters[0] += problem.standardised.centre[-1] - parameters[1:] @ problem.centre
         else:
-            X, y, weights = take(problem, np.flatnonzero(split.labels != fold))
+            X, y, weights = problem.take(np.flatnonzero(split.labels != fold))
             training = Problem(X[:, columns], y, weights, fit_intercept=intercept)
             parameters[places] = solver.solve(training).parameters
     return parameters
@@ -81,7 +81,7 @@ def _triangles(problem: Problem, split: Folds) -> list[Matrix]:
     """Each fold's centred `[1 X y]`, cut by QR to a few rows that least squares treats alike."""
     triangles = []
     for fold in range(len(split.summaries)):
-        X, y, weights = take(problem, np.flatnonzero(split.labels == fold))
+        X, y, weights = problem.take(np.flatnonzero(split.labels == fold))
         _, block = next(shifted_blocks(X, y, problem.standardised.centre, len(y)))
         triangles.append(triangular((block if weights is None else block * np.sqrt(weights)).T))
     return triangles

@@ -81,6 +81,26 @@ def test_refinement_spans_blocks():
     assert_allclose(repeated, exact_fit(X, y)[0], rtol=1e-13)
 
 
+@pytest.mark.parametrize("method", ["auto", "qr"])
+@pytest.mark.parametrize("seed", range(4))
+def test_two_pairs_of_nearly_equal_columns(method, seed):
+    X, y = table(seed, 30)
+    X[:, 1::2] = X[:, ::2] + 1e-9 * X[:, 1::2]
+    assert_allclose(fit(X, y, None, method), exact_fit(X, y)[0], rtol=1e-11)
+
+
+@pytest.mark.parametrize("gap", [1e-4, 1e-6, 1e-8])
+@pytest.mark.parametrize("order", ["C", "F"])
+def test_a_long_ill_conditioned_table_keeps_its_digits(gap, order):
+    X, y = table(13, 40, 14)
+    X[:, -1], weights = X[:, 0] + gap * X[:, -1], weights_for(y)
+    expected, _, diagonal = exact_fit(X, y, weights)
+    long = np.repeat(X, 501, axis=0).copy(order)
+    problem = Problem(long, np.repeat(y, 501), np.repeat(weights, 501))
+    assert_allclose(problem.optimum.estimates, expected, rtol=2e-21 / gap + 1e-15)
+    assert_allclose(501 * (problem.whitener**2).sum(axis=1), diagonal[1:], rtol=1e-14 / gap)
+
+
 def test_normal_refuses_what_it_cannot_solve():
     X, y = table(5)
     X[:, 1] = X[:, 0] + 1e-6 * X[:, 1]
@@ -159,6 +179,7 @@ def test_too_few_rows():
 
 def test_correlated_data_with_large_means_is_read_once_and_not_copied(monkeypatch):
     monkeypatch.delattr("mlr_core.problem.householder")
+    monkeypatch.delattr("mlr_core.problem.rotated_root")
     monkeypatch.delattr("mlr_core.problem.refine")
     X, y = table(12, 200_000, 20, correlation=0.99)
     X += 1e6

@@ -5,6 +5,7 @@ from sklearn import linear_model
 from sklearn.preprocessing import StandardScaler
 
 from mlr_core import ElasticNet, Exact, FitError, Lasso, Momentum, Problem, Ridge, Status
+from mlr_core.lasso import pivoted_path
 from tests.core.reference import exact_fit, table, weights_for
 
 
@@ -55,6 +56,26 @@ def test_optimality_conditions_hold_on_degenerate_tables(case, l1_ratio, alpha):
     assert solution.status is Status.OK
     assert_allclose(force[slopes != 0], alpha * l1_ratio * np.sign(slopes[slopes != 0]), atol=1e-8)
     assert (np.abs(force) <= alpha * l1_ratio + 1e-8).all()
+
+
+@pytest.mark.parametrize("correlation", [0, 0.5, 0.99])
+@pytest.mark.parametrize("rows", [50, 400])
+def test_the_lasso_s_whole_path_is_optimal(correlation, rows):
+    X, y = table(10, rows, 80, correlation, noise=5)
+    X /= X.std(axis=0)
+    problem = Problem(X, y)
+    alphas = Lasso().penalties(problem)[:, None]
+    fits = Lasso().fits(problem, alphas)
+    downhill = (y - fits[:, :1] - fits[:, 1:] @ X.T) @ X / rows
+    assert (np.abs(downhill) <= alphas + 1e-9).all()
+    assert np.abs(downhill - alphas * np.sign(fits[:, 1:]))[fits[:, 1:] != 0].max() < 1e-9
+
+
+@pytest.mark.parametrize("correlation", [0, 0.8])
+def test_pivoting_alone_follows_the_lasso_s_path(correlation):
+    X, y = table(11, 300, 60, correlation, noise=5)
+    alphas, expected, _ = linear_model.lasso_path(X, y, alphas=30, tol=1e-12, max_iter=10**6)
+    assert_allclose(list(pivoted_path(X.T @ X / 300, X.T @ y / 300, alphas)), expected.T, atol=1e-8)
 
 
 def test_lasso_picks_one_of_two_identical_columns():
