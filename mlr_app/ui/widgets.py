@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Any
 
 import plotly.graph_objects as go
@@ -13,9 +14,12 @@ from mlr_app.analysis.solvers import METHODS
 from mlr_app.errors import OUT_OF_MEMORY, InputError
 from mlr_app.figures.style import CONFIG
 from mlr_app.reading import Question, ReadOptions
+from mlr_app.ui.components import component
 from mlr_app.ui.session import session, workspace
 from mlr_app.ui.workspace import Workspace
 from mlr_core import FitError
+
+FIGURE = Path(__file__).with_name("web") / "figure.js"
 
 # An underscore inside a word is inert, and screen readers would speak its backslash.
 _PUNCTUATION = re.compile(r"(?!(?<=[^\W_])_[^\W_])[!-/:-@\[-`{-~]")
@@ -54,7 +58,13 @@ def bound(key: str, value: object, store: Callable[[Any], object]) -> dict[str, 
 
 
 def show_chart(chart: go.Figure, key: str) -> None:
-    st.plotly_chart(chart, key=key, config=CONFIG, height=chart.layout.height)
+    """`st.plotly_chart` would send every visitor a second copy of Plotly."""
+    data = {
+        "figure": chart.to_json(validate=False),
+        "height": chart.layout.height,
+        "config": CONFIG,
+    }
+    component(FIGURE)(key=key, data=data, height=chart.layout.height)
 
 
 def optimum_note(current: Workspace) -> None:

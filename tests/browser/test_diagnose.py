@@ -29,7 +29,7 @@ def test_remedies_show_before_and_after_and_are_undone_in_turn(dashboard):
     expect(main).to_contain_text("No problems found")
     applied = main.locator(".st-key-applied")
     expect(applied).to_contain_text("Applied: Exclude line 42")
-    expect(applied.get_by_test_id("stPlotlyChart")).to_have_count(2)
+    expect(applied.locator(".js-plotly-plot")).to_have_count(2)
 
     dashboard.go_to("Data").go_to("Diagnose").press("Undo: Exclude line 42")
     expect(applied).to_contain_text(f"Applied: {square}")

@@ -14,6 +14,7 @@ export function themeOf(node) {
   return {
     font: { family: read("font"), color: read("text-color"), size: 12 },
     grid: read("border-color"),
+    paper: read("background-color"),
     wall: read("secondary-background-color"),
   };
 }
