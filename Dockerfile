@@ -13,7 +13,8 @@ ENV PATH=/opt/mlr-lab/bin:$PATH
 RUN useradd --create-home --uid 1000 lab
 USER lab
 WORKDIR /home/lab
+ENV PORT=8501
 EXPOSE 8501
 HEALTHCHECK --interval=30s --timeout=5s --start-period=20s \
-    CMD ["python", "-c", "import urllib.request as r; r.urlopen('http://127.0.0.1:8501/_stcore/health')"]
-CMD ["mlr-lab", "--host", "0.0.0.0", "--port", "8501", "--no-browser"]
+    CMD ["python", "-c", "import os, urllib.request as r; r.urlopen('http://127.0.0.1:%(PORT)s/_stcore/health' % os.environ)"]
+CMD ["sh", "-c", "exec mlr-lab --host 0.0.0.0 --port $PORT --no-browser"]

@@ -1,4 +1,6 @@
-"""Each page, solver and export in a real browser, from the click until the page is idle again."""
+"""Each page, solver and export in a real browser, from the click until the page is idle again,
+and the bytes that a first visit costs.
+"""
 
 import time
 from collections.abc import Callable, Iterator
@@ -64,10 +66,30 @@ def visit(tab: Dashboard, file: Path) -> Iterator[tuple[str, float]]:
         yield f"Download {export}", time.perf_counter() - started
 
 
+def first_visit(tab: Dashboard) -> dict[str, int]:
+    """Bytes that each page adds, from an empty cache: responses as sent, and the app's messages."""
+    sizes, pages = [], {}
+    network = tab.context.new_cdp_session(tab.page)
+    network.send("Network.enable")
+    network.on("Network.loadingFinished", lambda event: sizes.append(event["encodedDataLength"]))
+    tab.page.on(
+        "websocket", lambda socket: socket.on("framereceived", lambda sent: sizes.append(len(sent)))
+    )
+    tab.open().page.locator(".solid canvas").first.wait_for()
+    for link in tab.page.get_by_test_id("stTopNavLink").all():
+        link.click()
+        tab.settle().page.wait_for_timeout(1000)  # scripts are fetched as their elements appear
+        pages[link.inner_text().split()[-1]] = sum(sizes) - sum(pages.values())
+    return pages
+
+
 def main() -> None:
     columns = []
     with sync_playwright() as playwright, serving() as (address, _), TemporaryDirectory() as folder:
         browser, file = launch(playwright), Path(folder, "rows.csv")
+        tab = Dashboard(browser, address, reduced_motion="reduce")
+        sent = first_visit(tab)
+        tab.context.close()
         for shape in SHAPES:
             file.write_bytes(generated_csv(*shape))
             tab = Dashboard(browser, address, reduced_motion="reduce")
@@ -75,6 +97,9 @@ def main() -> None:
             tab.context.close()
     rows = ([step, *(duration(times[step]) for times in columns)] for step in columns[0])
     print_table("Each page in the browser", ["Step", *(shape_name(*each) for each in SHAPES)], rows)
+    sent["Every page"] = sum(sent.values())
+    rows = ([page, f"{size / 1e6:.2f} MB"] for page, size in sent.items())
+    print_table("Bytes sent on a first visit", ["Page", "Adds"], rows)
 
 
 if __name__ == "__main__":

@@ -7,6 +7,7 @@ import re
 import runpy
 import subprocess
 import sys
+import sysconfig
 import time
 import tomllib
 import zipfile
@@ -18,11 +19,19 @@ from packaging.requirements import Requirement
 from benchmarks.classroom import IMPATIENT, hold_class
 from benchmarks.tables import generated_csv
 from benchmarks.visitor import Visitor
-from mlr_app import limits
+from mlr_app import __version__, limits
 from mlr_app.ui.housekeeping import SWEEP_SECONDS
 from tests.browser.dashboard import serving
 
 ROOT = Path(__file__).parents[1]
+
+
+def assert_every_page_works(address):
+    visitor = Visitor(address)
+    for script in (ROOT / "pages").glob("*.py"):
+        visitor.go_to("" if script.stem == "fit" else script.stem)
+        assert visitor.errors() == []
+        assert b"distance" in visitor.shown()
 
 
 def test_the_wheel_alone_serves_every_page_and_runs_both_commands(tmp_path):
@@ -37,14 +46,13 @@ def test_the_wheel_alone_serves_every_page_and_runs_both_commands(tmp_path):
     fit = ["fit", "rows.csv", "--save", "model.json", "--report", "report.html"]
     subprocess.run([*command, *fit], check=True, capture_output=True, **outside)
     scored = subprocess.check_output([*command, "predict", "model.json", "rows.csv"], **outside)
-    assert scored.startswith(b"a,y,prediction,lower,upper,note")
+    assert scored.decode("utf-8-sig").startswith("a,y,prediction,lower,upper,note")
 
     with serving([*command, "--no-browser", "--port"], **outside) as (address, _):
-        visitor = Visitor(address)
-        for page in ("", "data", "compare", "diagnose", "predict"):
-            visitor.go_to(page)
-            assert visitor.errors() == []
-            assert b"distance" in visitor.shown()
+        assert_every_page_works(address)
+        for script in ("ui/web/figure.js", "ui/web/plotly.min.js"):
+            sent = Visitor(address).http.get(f"{address}/{script}")
+            assert sent.headers["Content-Type"] == "text/javascript"
 
 
 def test_sessions_at_once_see_only_their_own_latest_file():
@@ -78,12 +86,43 @@ def test_the_core_imports_only_numpy_and_the_standard_library():
     assert {entry for entry in outside if entry[0] not in allowed} == {("sklearn", "lazy")}
 
 
-def test_the_image_is_reachable_checked_and_not_root():
-    instructions = dict(re.findall(r"^([A-Z]+) (.*)", (ROOT / "Dockerfile").read_text(), re.M))
-    command = json.loads(instructions["CMD"])
-    assert command[command.index("--host") + 1] == "0.0.0.0"
-    assert instructions["USER"] not in ("root", "0")
-    assert "HEALTHCHECK" in instructions
+def test_the_requirements_alone_serve_every_page_and_write_the_report(tmp_path):
+    """The README's route that installs no package, so there is no metadata to read."""
+    libraries = tmp_path / "site-packages"
+    libraries.mkdir()
+    for entry in Path(sysconfig.get_path("purelib")).iterdir():
+        if "mlr_lab" not in entry.name:
+            (libraries / entry.name).symlink_to(entry)
+    python = [sys.executable, "-S"]
+    bare = {"cwd": ROOT, "env": os.environ | {"PYTHONPATH": str(libraries)}}
+
+    streamlit = [*python, "-m", "streamlit", "run", "app.py", "--server.port"]
+    with serving(streamlit, **bare) as (address, _):
+        assert_every_page_works(address)
+    command = [*python, "-c", "from mlr_app.cli import main; main()"]
+    report = tmp_path / "report.html"
+    subprocess.check_output([*command, "fit", "data/houses.csv", "--report", report], **bare)
+    assert f"MLR Lab {__version__}" in report.read_text("utf-8")
+    assert __version__ in subprocess.check_output([*command, "--version"], text=True, **bare)
+
+
+def test_the_image_is_reachable_on_its_port_checked_and_not_root(tmp_path):
+    dockerfile = (ROOT / "Dockerfile").read_text()
+    assert re.findall(r"^USER (.*)", dockerfile, re.M)[-1] not in ("root", "0")
+    health_check, command = map(json.loads, re.findall(r"^ *CMD (.*)", dockerfile, re.M))
+
+    (echo := tmp_path / "mlr-lab").write_text('#!/bin/sh\necho "$@"')
+    echo.chmod(0o755)
+    image = {"PATH": f"{tmp_path}:{os.defpath}", "PORT": "9000"}
+    assert b"--host 0.0.0.0 --port 9000 " in subprocess.check_output(command, env=image)
+    with serving() as (address, _):
+        port = address.rpartition(":")[2]
+        subprocess.run([sys.executable, *health_check[1:]], env={"PORT": port}, check=True)
+
+
+def test_the_readme_publishes_the_container_on_loopback_only():
+    published = re.findall(r"docker run -p (\S+)", (ROOT / "README.md").read_text("utf-8"))
+    assert published == ["127.0.0.1:8501:8501"]
 
 
 def test_the_server_is_private_by_default_and_enforces_the_upload_limit():

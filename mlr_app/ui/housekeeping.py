@@ -4,6 +4,7 @@ import asyncio
 import ctypes
 import gc
 import importlib
+import logging
 import platform
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
@@ -30,19 +31,30 @@ async def housekeeping(_: object) -> AsyncIterator[None]:
 
 
 async def _sweep() -> None:
-    """Streamlit drops an expired session only when another one ends, which may be never."""
-    manager: Any = Runtime.instance()._session_mgr
-    ended = manager._session_storage._cache
     while True:
         await asyncio.sleep(SWEEP_SECONDS)
-        expired = [entry.session for key, entry in ended._data.copy().items() if key not in ended]
-        for session in expired:
-            if "session" in session.session_state:
-                session.session_state["session"].close()
-            session.shutdown()
-        if expired:
-            ended.expire()
-            _give_back_memory()
+        try:
+            _drop_expired_sessions()
+        except Exception:
+            logging.getLogger(__name__).exception("The memory of ended sessions was not freed.")
+
+
+def _drop_expired_sessions() -> None:
+    """Streamlit drops one only when another ends, which may be never.
+
+    It has no public way to ask: a session's `on_release` fires as soon as its connection breaks,
+    while the visitor may yet return. So `pyproject.toml` allows only the tested versions.
+    """
+    manager: Any = Runtime.instance()._session_mgr
+    ended = manager._session_storage._cache
+    expired = [entry.session for key, entry in ended._data.copy().items() if key not in ended]
+    for session in expired:
+        if "session" in session.session_state:
+            session.session_state["session"].close()
+        session.shutdown()
+    if expired:
+        ended.expire()
+        _give_back_memory()
 
 
 def _give_back_memory() -> None:

@@ -44,6 +44,8 @@ def attempt(action: Callable[..., object], *arguments: object) -> None:
         action(*arguments)
     except (InputError, FitError) as error:
         session().refusal = str(error)
+    except MemoryError:
+        session().refusal = OUT_OF_MEMORY
 
 
 def bound(key: str, value: object, store: Callable[[Any], object]) -> dict[str, Any]:
