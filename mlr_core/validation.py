@@ -8,7 +8,6 @@ from mlr_core.factor import triangular
 from mlr_core.folds import Folds
 from mlr_core.inputs import FitError, Matrix, Vector
 from mlr_core.metrics import mean_squared_error
-from mlr_core.penalized import Penalised
 from mlr_core.problem import CANCELLATION_LIMIT, Problem, Solver
 
 EXACT = Exact()
@@ -56,14 +55,14 @@ def out_of_fold_predictions(problem: Problem, solver: Solver, folds: int, seed: 
 
 def _train(problem: Problem, solver: Solver, split: Folds, fold: int) -> Vector:
     """Fit to the other folds: from their summary if the solver can, and else from their rows."""
-    penalised, intercept = isinstance(solver, Penalised), problem.fit_intercept
-    columns = np.arange(len(problem.centre)) if penalised else np.flatnonzero(problem.estimable)
+    exact, intercept = isinstance(solver, Exact), problem.fit_intercept
+    columns = np.flatnonzero(problem.estimable) if exact else np.arange(len(problem.centre))
     parameters, places = np.zeros(len(problem.centre) + 1), np.append(0, columns + 1)
     try:
         training = Problem(split.training(fold).select(columns), fit_intercept=intercept)
         parameters[places] = solver.solve(training).parameters
     except FitError:
-        if isinstance(solver, Exact):
+        if exact:
             triangles = problem.cached(_triangles, split)
             rows = np.vstack(triangles[:fold] + triangles[fold + 1 :])
             places = places[not intercept :]
@@ -72,8 +71,8 @@ def _train(problem: Problem, solver: Solver, split: Folds, fold: int) -> Vector:
             parameters[0] += problem.standardised.centre[-1] - parameters[1:] @ problem.centre
         else:
             X, y, weights = problem.take(np.flatnonzero(split.labels != fold))
-            training = Problem(X[:, columns], y, weights, fit_intercept=intercept)
-            parameters[places] = solver.solve(training).parameters
+            training = Problem(X, y, weights, fit_intercept=intercept)
+            parameters = solver.solve(training).parameters
     return parameters
 
 

@@ -20,11 +20,15 @@ def test_hold_out_is_a_seeded_sorted_partition():
         hold_out(2, 0.9)
 
 
-@pytest.mark.parametrize("case", ["plain", "tight", "collinear", "dependent", "rare level"])
+@pytest.mark.parametrize("case", ["plain", "tight", "collinear", "dependent", "rare level", "wide"])
 @pytest.mark.parametrize("solver", [Exact(), Ridge(0.1), SGD(iterations=30)], ids=repr)
 @pytest.mark.parametrize("intercept", [True, False])
 def test_leave_one_out_equals_refitting(case, solver, intercept):
-    X, y = table(0, 15, 3, noise=1e-7 if case == "tight" else 1)
+    if case == "wide" and solver == Exact():
+        with pytest.raises(FitError, match="Too few rows"):
+            cross_validated_error(Problem(*table(0, 15, 20), fit_intercept=intercept), solver)
+        return
+    X, y = table(0, 15, 20 if case == "wide" else 3, noise=1e-7 if case == "tight" else 1)
     extra = {
         "collinear": X[:, 0] + 1e-5 * X[::-1, 0],
         "dependent": X[:, 0] + X[:, 1],
