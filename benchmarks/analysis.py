@@ -9,28 +9,17 @@ import statsmodels.api as sm
 
 from benchmarks.tables import SHAPES, generated_csv, shape_name
 from benchmarks.timing import best_time, duration, print_table, ratio
-from mlr_app.analysis import checks
+from mlr_app.analysis.checks import CHECKS
 from mlr_app.analysis.checks.trial import Trial
-from mlr_app.analysis.model import Model
-from mlr_app.analysis.prediction import predict
-from mlr_app.analysis.result import Result
-from mlr_app.analysis.solvers import METHODS
-from mlr_app.analysis.statistics import cross_validated_rmse
-from mlr_app.api import Spec, build_design, coefficient_table, fit, read_table
+from mlr_app.analysis.prediction.scoring import predict
+from mlr_app.analysis.solvers.kinds import SOLVERS
+from mlr_app.api import Analysis, Spec, build_design, coefficient_table, fit, read_table
 from mlr_app.export.formula import spreadsheet_formula
 from mlr_app.export.model_file import dump_model
 from mlr_app.export.report import report_html
 from mlr_app.export.script import python_script
 from mlr_app.export.tables import residuals_csv
 from mlr_app.reading import Table
-
-CHECKS = (
-    checks.curvature,
-    checks.influence,
-    checks.variance,
-    checks.normality,
-    checks.autocorrelation,
-)
 
 
 def spec_of(table: Table, robust: bool = False) -> Spec:
@@ -68,32 +57,32 @@ def steps_at(rows: int, features: int) -> dict[str, float]:
     data = generated_csv(rows, features)
     table = read_table(data)
 
-    def after_a_fit(step: Callable[[Result], object], robust: bool = False) -> float:
+    def after_a_fit(step: Callable[[Analysis], object], robust: bool = False) -> float:
         times = []
         for _ in range(2):
-            result = fit(build_design(table, spec_of(table, robust)))
+            analysis = Analysis(table, spec_of(table, robust))
+            _ = analysis.result
             started = time.perf_counter()
-            step(result)
+            step(analysis)
             times.append(time.perf_counter() - started)
         return min(times)
 
     times = {"Read the file": best_time(partial(read_table, data))}
-    for method in METHODS.values():
+    for method in SOLVERS.values():
         times[method.title] = best_time(
             lambda solver=method.default: fit(build_design(replace(table), spec_of(table)), solver)
         )
-    times["HC3 errors"] = after_a_fit(coefficient_table, robust=True)
-    steps: dict[str, Callable[[Result], object]] = {"Cross-validation": cross_validated_rmse}
-    for check in CHECKS:
-        steps[f"Check: {check.__name__}"] = lambda result, check=check: check(Trial.of(result))
+    times["HC3 errors"] = after_a_fit(lambda fit: fit.coefficients, robust=True)
+    steps: dict[str, Callable[[Analysis], object]] = {"Scores": lambda fit: fit.scores}
+    for kind in CHECKS:
+        steps[f"Check: {kind.name}"] = lambda fit, kind=kind: kind.check(Trial.of(fit.result))
     steps |= {
-        "Check: collinearity": lambda result: checks.collinearity(result, False),
-        "Model file": lambda result: dump_model(Model.of(result)),
-        "Predict every row": lambda result: predict(Model.of(result), table),
-        "Report": lambda result: report_html(result, "rows.csv", []),
-        "Residuals as CSV": residuals_csv,
-        "Script": lambda result: python_script(result, "rows.csv"),
-        "Formula": lambda result: spreadsheet_formula(Model.of(result)),
+        "Model file": lambda fit: dump_model(fit.model),
+        "Predict every row": lambda fit: predict(fit.model, table),
+        "Report": report_html,
+        "Residuals as CSV": lambda fit: residuals_csv(fit.result),
+        "Script": lambda fit: python_script(fit, "rows.csv"),
+        "Formula": lambda fit: spreadsheet_formula(fit.model),
     }
     return times | {name: after_a_fit(step) for name, step in steps.items()}
 

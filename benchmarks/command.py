@@ -8,7 +8,7 @@ from pathlib import Path
 
 from benchmarks.tables import SHAPES, generated_csv, shape_name
 from benchmarks.timing import duration, print_table, ratio
-from mlr_app.analysis.solvers import METHODS
+from mlr_app.analysis.solvers.kinds import SOLVERS
 from tests.browser.dashboard import MLR_LAB
 
 PEER = [sys.executable, Path(__file__).with_name("peer_script.py")]
@@ -63,7 +63,7 @@ def growth(folder: Path) -> None:
 
 def every_job(folder: Path) -> None:
     paths, model = [write(folder, *shape) for shape in SHAPES], folder / "model.json"
-    jobs = {f"--solver {name}": ["--solver", name] for name in METHODS}
+    jobs = {f"--solver {name}": ["--solver", name] for name in SOLVERS}
     jobs |= {"--robust": ["--robust"], "--report": ["--report", folder / "report.html"]}
     jobs |= {"--residuals": ["--residuals", folder / "residuals.csv"], "--save": ["--save", model]}
     times: dict[str, list[str]] = {name: [] for name in [*jobs, "predict"]}

@@ -1,18 +1,141 @@
-"""The analysis, from Python. Exported scripts import these names, so they stay as they are."""
+"""MLR Lab from Python. `analyse` is the way in; the other names are the steps beneath it."""
 
-from mlr_app.analysis.design import build_design
-from mlr_app.analysis.result import fit
-from mlr_app.analysis.spec import Spec
-from mlr_app.analysis.statistics import coefficient_table
-from mlr_app.errors import InputError
-from mlr_app.reading import ReadOptions, read_table
+from collections.abc import Mapping, Sequence
+from dataclasses import fields
+from pathlib import Path
+from typing import Any, TypeVar
+
+import msgspec
+import pandas as pd
+
+from mlr_app import limits
+from mlr_app.analysis.analysis import Analysis
+from mlr_app.analysis.design.defaults import complete_spec
+from mlr_app.analysis.design.matrix import build_design
+from mlr_app.analysis.design.spec import Spec
+from mlr_app.analysis.inference.fitting import fit
+from mlr_app.analysis.inference.statistics import coefficient_table
+from mlr_app.analysis.prediction.model import Model
+from mlr_app.analysis.solvers.kinds import SOLVERS, make_solver, name_of, settings_of
+from mlr_app.analysis.solvers.settings import SETTINGS
+from mlr_app.errors import InputError, refuse_unknown
+from mlr_app.export.model_file import parse_model
+from mlr_app.files import read_file
+from mlr_app.reading import ReadOptions, Table, read_table, table_from_frame
+from mlr_core import FitError, Solver
 
 __all__ = [
+    "Analysis",
     "InputError",
+    "Model",
     "ReadOptions",
     "Spec",
+    "analyse",
     "build_design",
     "coefficient_table",
     "fit",
+    "load_model",
     "read_table",
 ]
+
+Record = TypeVar("Record", Spec, ReadOptions)
+
+
+def analyse(
+    data: pd.DataFrame | str | Path | Table,
+    target: str | None = None,
+    features: Sequence[str] | None = None,
+    solver: str | Solver = "auto",
+    **options: Any,
+) -> Analysis:
+    """Fit a linear regression to a table.
+
+    Parameters
+    ----------
+    data : DataFrame, path or Table
+    target : str, optional
+        By default a column named `target` or `y`, or else the last usable numeric one.
+    features : list of str, optional
+        By default all other usable columns.
+    solver : str or a solver of `mlr_core`
+        `auto`, `normal`, `qr`, `svd`, `gd`, `momentum`, `adam`, `sgd`, `ridge`, `lasso` or
+        `elastic-net`.
+    **options
+        Any field of `Spec` (such as `logged=["rent"]` or `powers={"area": 2}`), of `ReadOptions`
+        (`sheet="2025"`) or of the solver (`alpha=0.1`).
+
+    Returns
+    -------
+    Analysis
+
+    Raises
+    ------
+    InputError
+        With the cause and a remedy, for anything that cannot be fitted.
+    """
+    model, reading = ({field.name for field in fields(each)} for each in (Spec, ReadOptions))
+    refuse_unknown("option", options, [*sorted(model), *sorted(reading), *SETTINGS])
+    named = {"target": "" if target is None else target, "features": features}
+    draft = _record(Spec, named | {name: options[name] for name in options.keys() & model})
+    read_options = _record(ReadOptions, {name: options[name] for name in options.keys() & reading})
+
+    name, settings = (
+        (solver, {}) if isinstance(solver, str) else (name_of(solver), settings_of(solver))
+    )
+    settings |= {key: _plain(options[key]) for key in options.keys() - model - reading}
+    if name == solver and name in SOLVERS and "seed" in settings_of(SOLVERS[name].default):
+        settings["seed"] = draft.seed
+    try:
+        chosen = make_solver(name, **settings)
+        table, source = _read(data, read_options)
+        spec = complete_spec(table, draft)
+        analysis = Analysis(table, spec, chosen, source=source, target_is_guess=target is None)
+        _ = analysis.result  # so that a refusal comes from this call, and not from a later line
+    except FitError as error:
+        raise InputError(str(error)) from error
+    return analysis
+
+
+def load_model(path: str | Path) -> Model:
+    """Open a model file.
+
+    Parameters
+    ----------
+    path : path
+        As `Analysis.save`, `mlr-lab fit --save` or the dashboard wrote it.
+
+    Returns
+    -------
+    Model
+    """
+    return parse_model(read_file(Path(path), limits.MODEL_FILE_BYTES))
+
+
+def _read(data: object, options: ReadOptions) -> tuple[Table, str]:
+    if isinstance(data, pd.DataFrame):
+        return table_from_frame(data, options), "table"
+    if isinstance(data, str | Path):
+        return read_table(read_file(Path(data), limits.FILE_BYTES), options), Path(data).name
+    if isinstance(data, Table):
+        return data, "table"
+    raise InputError(f"The data is a {type(data).__name__}. Give a DataFrame or a file's path.")
+
+
+def _record(kind: type[Record], given: Mapping[str, object]) -> Record:
+    """From keywords, where a name stands for a list of one, and a dictionary for its pairs."""
+    lists = {field.name for field in fields(kind) if str(field.type).startswith("tuple")}
+    values = {name: _plain(value) for name, value in given.items()}
+    for name in lists & values.keys():
+        value = values[name]
+        values[name] = (value,) if isinstance(value, str) else value or ()
+    try:
+        return msgspec.convert(values, kind)
+    except msgspec.ValidationError as error:
+        raise InputError(f"An option cannot be used. {str(error).replace('$.', '')}") from None
+
+
+def _plain(value: Any) -> Any:
+    """NumPy's and pandas' values as Python's own, and collections as tuples."""
+    value = value.tolist() if hasattr(value, "tolist") else value
+    value = list(value.items()) if isinstance(value, Mapping) else value
+    return tuple(map(_plain, value)) if isinstance(value, list | tuple | set | range) else value

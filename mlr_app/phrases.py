@@ -1,6 +1,7 @@
 """Numbers, names and lists as a person would write them."""
 
 import math
+import re
 from collections.abc import Collection, Iterable
 from itertools import islice
 from typing import Any
@@ -37,6 +38,11 @@ def number(value: float, digits: int = 4) -> str:
     if 10 ** (digits - 1) <= abs(value) < 1e12:
         return f"{value:,.0f}"
     return f"{value + 0.0:,.{digits}g}"  # adding zero turns -0 into 0
+
+
+def latex(value: float, digits: int = 4) -> str:
+    text = number(value, digits).replace(",", "{,}")
+    return re.sub(r"e\+?(-?)0*(\d+)", r" \\times 10^{\1\2}", text)
 
 
 def p_value(value: float) -> str:

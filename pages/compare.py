@@ -7,7 +7,7 @@ import streamlit as st
 
 from mlr_app import phrases
 from mlr_app.analysis.lab.race import enter, standings, sweep
-from mlr_app.analysis.solvers import METHODS
+from mlr_app.analysis.solvers.kinds import SOLVERS
 from mlr_app.figures.race import path_chart, race_chart, sweep_chart, validation_chart
 from mlr_app.ui.session import workspace
 from mlr_app.ui.widgets import bound, show_chart
@@ -15,9 +15,9 @@ from mlr_core import Descent, Penalised
 
 current = workspace()
 with st.spinner("Preparing the rows"):
-    design = current.design
+    design = current.analysis.design
     problem = design.problem
-solvers = {name: current.solver_named(name) for name in METHODS}
+solvers = {name: current.choices.solver_named(name) for name in SOLVERS}
 race, rates, penalties = st.tabs(
     ["Solver race", "Learning rates", "Penalties"], key="compare tab", on_change="rerun"
 )
@@ -27,9 +27,8 @@ if race.open:
         problem.require_enough_rows()
         entrants, status = [], st.container()
         for name, solver in solvers.items():
-            with status, st.spinner(f"Running {METHODS[name].title}"):
-                run = partial(enter, design, solver)
-                entrants.append(current.derive(f"race {name}", (design, solver), run))
+            with status, st.spinner(f"Running {SOLVERS[name].title}"):
+                entrants.append(enter(design, solver))
         st.caption(
             "Lower and further left is better. Exact solvers arrive at the dotted line, in one "
             "pass. Each solver runs with its settings from the Fit page."
@@ -59,10 +58,8 @@ if race.open:
 
 if rates.open:
     with rates, st.spinner("Trying the rates"):
-        fans = {
-            METHODS[name].title: current.derive(
-                f"sweep {name}", (design, solver), partial(sweep, problem, solver)
-            )
+        sweeps = {
+            SOLVERS[name].title: sweep(problem, solver)
             for name, solver in solvers.items()
             if isinstance(solver, Descent)
         }
@@ -71,29 +68,29 @@ if rates.open:
             "its cross, it diverges. The dotted line is the optimum."
         )
         show_chart(
-            sweep_chart(problem, {title: fan for title, fan in fans.items() if fan}), "sweep"
+            sweep_chart(problem, {title: runs for title, runs in sweeps.items() if runs}), "sweep"
         )
-        if slow := phrases.listing(title for title, fan in fans.items() if not fan):
+        if slow := phrases.listing(title for title, runs in sweeps.items() if not runs):
             st.caption(f"Too slow to try at every rate: {slow}. Fewer iterations would help.")
 
 if penalties.open:
     with penalties:
         choices = {name: each for name, each in solvers.items() if isinstance(each, Penalised)}
-        name = current.extras.get("penalty", "lasso")
+        name = current.choices.view.penalty
         controls = st.container(horizontal=True, vertical_alignment="center")
         controls.segmented_control(
             "Penalty",
             list(choices),
-            format_func=lambda each: METHODS[each].title,
+            format_func=lambda each: SOLVERS[each].title,
             required=True,
             label_visibility="collapsed",
-            **bound("penalty", name, lambda new: current.extras.update(penalty=new)),
+            **bound("penalty", name, lambda new: current.change_view(penalty=new)),
         )
         with st.spinner("Cross-validating"):
             path = choices[name].path(problem)
         chosen = replace(choices[name], alpha=path.best_alpha)
         adopted = current.solver == chosen
-        alpha = f"{METHODS[name].title.lower()} with alpha {phrases.number(path.best_alpha, 3)}"
+        alpha = f"{SOLVERS[name].title.lower()} with alpha {phrases.number(path.best_alpha, 3)}"
         controls.button(
             f"Using {alpha}" if adopted else f"Use {alpha}",
             type="primary",

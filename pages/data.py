@@ -6,8 +6,9 @@ import pandas as pd
 import streamlit as st
 
 from mlr_app import phrases
-from mlr_app.analysis.design import PLOTTED_ROWS, sample_positions
-from mlr_app.analysis.profile import SAMPLED_ROWS, column_profiles, correlations, roles
+from mlr_app.analysis.design.defaults import default_features
+from mlr_app.analysis.design.matrix import PLOTTED_ROWS, sample_positions
+from mlr_app.analysis.exploration import SAMPLED_ROWS, column_profiles, correlations, roles
 from mlr_app.figures.exploration import correlation_map, target_against
 from mlr_app.ui.read_controls import merge_offers, read_controls, sheet_control, type_control
 from mlr_app.ui.session import session, workspace
@@ -21,7 +22,7 @@ CHARTS_A_PAGE = 6
 if unread := session().unread:
     with st.expander(literal(f"Try to read {unread.name} another way"), icon=":material/build:"):
         read_controls(
-            "unread", unread.options, partial(session().open_file, unread.name, unread.data)
+            "unread", unread.choices.options, partial(session().open_file, unread.name, unread.data)
         )
 
 current = workspace()
@@ -36,10 +37,10 @@ if more := notes[NOTES_SHOWN:]:
     st.expander(phrases.count(len(more), "more note")).markdown(bullets(more))
 if receipt.questions:  # one answer often settles the rest
     ask(receipt.questions[0], current.reread)
-merge_offers(table, current.options, current.reread)
+merge_offers(table, current.choices.options, current.reread)
 with st.expander("Read it another way", icon=":material/tune:"):
-    read_controls("read", current.options, current.reread)
-    type_control(table, current.options, current.reread)
+    read_controls("read", current.choices.options, current.reread)
+    type_control(table, current.choices.options, current.reread)
 
 spec = current.spec
 names = ["Columns", "Rows", "Skipped lines", "Correlations", "Target against features"]
@@ -47,8 +48,8 @@ columns, preview, skipped, heat_map, scatters = st.tabs(names, key="data tab", o
 
 if columns.open:
     with columns, st.spinner("Profiling the columns"):
-        profiles = current.derive("profiles", table, lambda: column_profiles(table))
-        left_out = current.default_features(spec.target).left_out
+        profiles = column_profiles(table)
+        left_out = default_features(table, spec.target, spec.weights).left_out
         st.dataframe(
             profiles.assign(role=roles(table, spec, left_out)),
             hide_index=True,
@@ -78,11 +79,7 @@ if skipped.open:
 
 if heat_map.open:
     with heat_map, st.spinner("Correlating the columns"):
-        matrix = current.derive(
-            "correlations",
-            (table, spec.target),
-            lambda: correlations(table, spec.target, MAPPED_COLUMNS),
-        )
+        matrix = correlations(table, spec.target, MAPPED_COLUMNS)
         show_chart(correlation_map(matrix), "correlations")
         if len(matrix) == MAPPED_COLUMNS:
             st.caption(f"The {MAPPED_COLUMNS} columns most correlated with the target.")

@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from mlr_app.analysis.result import Result
+from mlr_app.analysis.inference.fitting import Result
 from mlr_app.errors import InputError
 from mlr_app.ui.fit.lessons import lesson_bar, lesson_caption
 from mlr_app.ui.fit.maths import maths_fold_out
@@ -31,7 +31,7 @@ with st.container(key="fit-caption"):
     lesson_caption()
     try:
         with st.spinner("Fitting"):
-            result, frames = current.result, timeline_data(current)
+            result, frames = current.analysis.result, timeline_data(current)
     except (InputError, FitError):
         draw_controls(None)  # another solver may accept what this one refused
         raise
@@ -40,7 +40,7 @@ draw_controls(result)
 timeline(frames)
 with st.container(key="fit-advice"), st.spinner("Trying some remedies"):
     advice_box(current)
-score_cards(result, current.settled)
-coefficient_table(result)
-notes(current)
-maths_fold_out(current)
+score_cards(current.analysis)
+coefficient_table(current.analysis)
+notes(current.analysis)
+maths_fold_out(current.analysis)

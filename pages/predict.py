@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from mlr_app.analysis.prediction import prediction_notes
+from mlr_app.analysis.prediction.scoring import prediction_notes
 from mlr_app.ui.predict.downloads import downloads
 from mlr_app.ui.predict.model_choice import caution, choose_model
 from mlr_app.ui.predict.scoring import score_blank_targets, score_file
@@ -11,9 +11,9 @@ from mlr_app.ui.session import workspace
 from mlr_app.ui.widgets import literal, optimum_note, refusals_shown
 
 current = workspace()
-model, result = choose_model(current)
+model, analysis = choose_model(current)
 
-if result:
+if analysis:
     optimum_note(current)
 if model:
     typed, uploaded, blank = st.tabs(
@@ -24,16 +24,16 @@ if model:
             type_values(current, model)
     if uploaded.open:
         with uploaded, refusals_shown():
-            score_file(current, model)
+            score_file(model)
     if blank.open:
         with blank, refusals_shown():
-            score_blank_targets(current, model, result)
+            score_blank_targets(current, model, analysis)
     if notes := prediction_notes(model):
         st.caption(literal(" ".join(notes)))
     cautions = st.empty()
 
     st.subheader("Take it with you", anchor=False)
-    downloads(current, model, result)
-    if result:  # last, as the checks take longer than all the rest
+    downloads(current, model, analysis)
+    if analysis:  # last, as the checks take longer than all the rest
         with cautions.container():
-            caution(current, result)
+            caution(analysis)

@@ -1,1 +1,1 @@
-"""Table + Spec -> Design -> Result, and all that is derived from a result."""
+"""From a table to all that is known about a fit. `analysis.py` puts the folders together."""

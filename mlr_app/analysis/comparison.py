@@ -1,34 +1,23 @@
 """Two models of one target, side by side on the same rows. What is not comparable is NaN."""
 
 import math
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
-from scipy import special
 
 from mlr_app import phrases
-from mlr_app.analysis.design import Design, build_design
-from mlr_app.analysis.result import Result, fit
-from mlr_app.analysis.solvers import METHODS, name_of, settled_solver
-from mlr_app.analysis.spec import Spec
-from mlr_app.analysis.statistics import FOLDS, model_statistics
-from mlr_app.analysis.uncertainty import CONFIDENCE, Whitening
+from mlr_app.analysis.analysis import Analysis
+from mlr_app.analysis.design.spec import Spec
+from mlr_app.analysis.inference.fitting import Result
+from mlr_app.analysis.inference.statistics import model_statistics, out_of_fold
+from mlr_app.analysis.inference.uncertainty import CONFIDENCE, FTest, wald
+from mlr_app.analysis.wording.tables import written_scores
 from mlr_app.errors import InputError
-from mlr_app.reading import Table
-from mlr_core import FitError, Matrix, Solver, Vector, out_of_fold_predictions
+from mlr_core import Matrix, Vector
 
 NOTICEABLE = 0.01  # a smaller change in the error is a tie
 OUTSIDE_SHARE = 1e-9  # a direction with no more than this outside a model lies within it
-
-
-@dataclass(frozen=True)
-class Errors:
-    """In the target's original units, even if it is logged."""
-
-    cross_validated_rmse: float
-    rmse: float
-    mae: float
 
 
 @dataclass(frozen=True)
@@ -39,17 +28,7 @@ class Contender:
 
 
 @dataclass(frozen=True)
-class FTest:
-    df: int
-    residual_df: int
-    f_statistic: float
-    p_value: float
-
-
-@dataclass(frozen=True)
 class Comparison:
-    """Plain values throughout, so that `asdict` makes it ready for JSON."""
-
     rows: int
     pinned: Contender
     current: Contender
@@ -59,79 +38,61 @@ class Comparison:
 
     def table(self) -> pd.DataFrame:
         """The scores as text, one to a row, without those that neither model has."""
-        cells = pd.DataFrame(
-            {
-                title: {"Coefficients": f"{model.coefficients:,}"}
-                | {phrases.HEADINGS[key]: phrases.cell(key, x) for key, x in model.scores.items()}
-                for title, model in (("Pinned", self.pinned), ("Current", self.current))
-            }
-        )
-        return cells[(cells != "").any(axis=1)]
+        models = {"Pinned": self.pinned, "Current": self.current}
+        cells = {
+            title: {"Coefficients": f"{model.coefficients:,}"} | written_scores(model.scores)
+            for title, model in models.items()
+        }
+        return pd.DataFrame(cells).fillna("")
 
 
-def compare(
-    table: Table, pinned_spec: Spec, pinned_solver: Solver, spec: Spec, solver: Solver
-) -> Comparison:
-    """Refit both to the rows that both are fitted to. A descent gives way to its optimum."""
-    if pinned_spec.target != spec.target:
+def compare(pinned: Analysis, current: Analysis) -> Comparison:
+    """On the rows that both are fitted to, and with the current one's folds."""
+    if pinned.spec.target != current.spec.target:
         raise InputError(
-            f'The pinned model predicts "{pinned_spec.target}" and this one "{spec.target}", '
-            "so they cannot be compared. Give them the same target."
+            f'The pinned model predicts "{pinned.spec.target}" and this one '
+            f'"{current.spec.target}", so they cannot be compared. Give them the same target.'
         )
-    designs, notes = _on_same_rows(table, pinned_spec, spec)
-    pinned, current = (
-        fit(design, settled_solver(chosen))
-        for design, chosen in zip(designs, (pinned_solver, solver), strict=True)
-    )
-    hidden, caveats = _incomparable(pinned_spec, spec)
-    weights = designs[0].training.weights if pinned_spec.weights == spec.weights else None
-    first, second = (_contender(result, weights, hidden) for result in (pinned, current))
-    f_test, reading = _f_test(pinned, current)
-    if pinned.is_penalised or current.is_penalised:
+    hidden, caveats = _incomparable(pinned.spec, current.spec)
+    pair, notes = _on_same_rows(pinned.at_optimum, current.at_optimum)
+    results = [each.result for each in pair]
+    weights = results[0].design.training.weights
+    weights = weights if pinned.spec.weights == current.spec.weights else None
+    first, second = (_contender(each, weights, current.spec.seed, hidden) for each in results)
+    f_test, reading = _f_test(*pair)
+    if not all(each.is_least_squares for each in results):
         caveats.append("A penalised fit has no adjusted R², AIC or BIC.")
-    notes = [reading, *notes, *_differences(pinned, current), *caveats]
-    both_perfect = all(each.is_perfect and not each.is_penalised for each in (pinned, current))
+    notes = [reading, *notes, *_differences(*results), *caveats]
+    both_perfect = all(each.is_perfect and each.is_least_squares for each in results)
     verdict = "Both models fit perfectly." if both_perfect else _verdict(first, second)
-    return Comparison(len(designs[0].training), first, second, f_test, verdict, notes)
+    return Comparison(len(results[0].design.training), first, second, f_test, verdict, notes)
 
 
-def original_errors(result: Result, weights: Vector | None) -> Errors:
-    design = result.design
-    try:
-        folds = min(FOLDS, len(design.training))
-        unseen = out_of_fold_predictions(
-            design.problem, result.fixed_solver, folds, design.spec.seed
-        )
-    except FitError:
-        unseen = np.full(len(design.training), np.nan)
+def original_errors(result: Result, weights: Vector | None, seed: int) -> dict[str, float]:
+    """In the target's original units, even if it is logged."""
     with np.errstate(over="ignore"):
-        values = np.array([design.training.y, unseen, result.fitted])
-        values = np.exp(values) if design.spec.logs_target else values
+        values = np.array([result.design.training.y, out_of_fold(result, seed), result.fitted])
+        values = np.exp(values) if result.design.spec.logs_target else values
         misses = np.abs(values[1:] - values[0])
-        cross_validated, rmse = np.sqrt(np.average(misses**2, axis=1, weights=weights))
-    return Errors(
-        float(cross_validated), float(rmse), float(np.average(misses[1], weights=weights))
-    )
+        unseen, rmse = np.sqrt(np.average(misses**2, axis=1, weights=weights)).tolist()
+    mae = float(np.average(misses[1], weights=weights))
+    return {"cross_validated_rmse": unseen, "rmse": rmse, "mae": mae}
 
 
-def _on_same_rows(table: Table, *specs: Spec) -> tuple[list[Design], list[str]]:
-    """Both take the last one's seed once the rows are settled, so that their folds match too."""
-    designs = [build_design(table, spec) for spec in specs]
-    first, second = (design.training.lines for design in designs)
-    seed = specs[-1].seed
+def _on_same_rows(*pair: Analysis) -> tuple[list[Analysis], list[str]]:
+    first, second = (each.design.training.lines for each in pair)
     if np.array_equal(first, second):
-        return [replace(each, spec=replace(each.spec, seed=seed)) for each in designs], []
-    del designs
-    shared = first[np.isin(first, second)]
+        return list(pair), []
+    shared, table = first[np.isin(first, second)], pair[0].table
     if not shared.size:
         raise InputError("The two models have no row in common. Choose columns with fewer gaps.")
     rows = replace(table, frame=table.frame.loc[shared])
-    whole = [replace(spec, excluded_lines=(), hold_out=0.0, seed=seed) for spec in specs]
     note = (
         f"The pinned model has {phrases.count(len(first), 'row')} and the current one "
         f"{len(second):,}, so both were refitted to the {len(shared):,} that they share."
     )
-    return [build_design(rows, spec) for spec in whole], [note]
+    whole = [replace(each.spec, excluded_lines=(), hold_out=0.0) for each in pair]
+    return [Analysis(rows, s, each.solver) for s, each in zip(whole, pair, strict=True)], [note]
 
 
 def _incomparable(first: Spec, second: Spec) -> tuple[set[str], list[str]]:
@@ -151,15 +112,15 @@ def _incomparable(first: Spec, second: Spec) -> tuple[set[str], list[str]]:
     return hidden, reasons
 
 
-def _contender(result: Result, weights: Vector | None, hidden: set[str]) -> Contender:
+def _contender(result: Result, weights: Vector | None, seed: int, hidden: set[str]) -> Contender:
     statistics = model_statistics(result)
-    scores = asdict(original_errors(result, weights)) | {
+    scores = original_errors(result, weights, seed) | {
         "r2": result.scores.r2,
         "adjusted_r2": statistics.adjusted_r2,
         "aic": statistics.aic,
         "bic": statistics.bic,
     }
-    count = np.count_nonzero(result.estimates) if result.is_penalised else result.rank
+    count = result.rank if result.is_least_squares else np.count_nonzero(result.estimates)
     return Contender(_describe(result), int(count), scores | dict.fromkeys(hidden, math.nan))
 
 
@@ -186,9 +147,9 @@ def _describe(result: Result) -> str:
         parts.append("no intercept")
     if spec.weights:
         parts.append(f"weighted by {spec.weights}")
-    if result.is_penalised:
-        alpha = phrases.number(result.solution.alpha or 0, 3)
-        parts.append(f"{METHODS[name_of(result.solver)].title.lower()} with alpha {alpha}")
+    if result.solution.alpha:
+        alpha = phrases.number(result.solution.alpha, 3)
+        parts.append(f"{result.solution.objective.name} with alpha {alpha}")
     return "; ".join(parts)
 
 
@@ -205,58 +166,51 @@ def _verdict(pinned: Contender, current: Contender) -> str:
     )
 
 
-def _f_test(pinned: Result, current: Result) -> tuple[FTest | None, str]:
+def _f_test(pinned: Analysis, current: Analysis) -> tuple[FTest | None, str]:
     """The test of what the larger model adds, and how to read it or why there is none."""
-    first, second = pinned.design.spec, current.design.spec
-    if pinned.is_penalised or current.is_penalised:
+    first, second = pinned.spec, current.spec
+    if not (pinned.result.is_least_squares and current.result.is_least_squares):
         return None, "There is no F test, because a penalty biases the estimates on purpose."
     if first.logs_target != second.logs_target:
         return None, "There is no F test between a target and its logarithm."
     if first.weights != second.weights:
         return None, "There is no F test between models with different weights."
-    small, large = sorted((pinned, current), key=lambda result: result.rank)
-    added = _added_directions(small.design, large.design)
+    small, large = sorted((pinned, current), key=lambda each: each.result.rank)
+    added = _added_directions(small.result, large.result)
     if added is None:
         return None, "There is no F test, because neither model is a special case of the other."
     if not len(added):
         return None, "There is no F test, because the two are the same model on these rows."
     larger, robust = "current" if large is current else "pinned", first.robust or second.robust
-    if robust:
-        large = fit(replace(large.design, spec=replace(large.design.spec, robust=True)))
-    if large.uncertainty is None:
-        return None, large.withheld
+    result = large.with_spec(replace(large.spec, robust=robust)).result
+    if result.uncertainty is None:
+        return None, result.why_no_inference
 
     # Wald's form, which with classical errors is the usual ratio of sums of squares.
-    contrasts = added @ large.design.problem.hessian_root[int(not large.design.spec.intercept) :]
-    root = contrasts @ large.uncertainty.parameter_root
-    shortest = np.linalg.lstsq(root, contrasts @ large.solution.parameters)[0]
-    df, spare = len(added), large.degrees_of_freedom
-    f_statistic = float(shortest @ shortest) / df
-    test = FTest(df, spare, f_statistic, float(special.fdtrc(df, spare, f_statistic)))
+    contrasts = added @ result.design.problem.hessian_root[int(not large.spec.intercept) :]
+    root = contrasts @ result.uncertainty.parameter_root
+    test = wald(contrasts @ result.solution.parameters, root, result.residual_df)
     p_value = phrases.p_value(test.p_value)
     return test, (
         f"What the {larger} model adds explains "
         f"{'more' if test.p_value < 1 - CONFIDENCE else 'no more'} than chance would: "
-        f"{'robust ' if robust else ''}F({df}, {spare}) = {phrases.number(f_statistic)}, "
+        f"{'robust ' if robust else ''}F({test.df}, {test.residual_df}) = "
+        f"{phrases.number(test.f_statistic)}, "
         f"p {p_value if '<' in p_value else f'= {p_value}'}."
     )
 
 
-def _added_directions(small: Design, large: Design) -> Matrix | None:
+def _added_directions(small: Result, large: Result) -> Matrix | None:
     """What `large` has beyond `small`, in its whitened coordinates. None if they are not nested.
 
     Judged from the numbers, so that a number is seen to be nested in its categories.
     """
-    inner, outer, weights = (
-        Whitening.of(small.problem),
-        Whitening.of(large.problem),
-        large.training.weights,
-    )
+    inner, outer, weights = small.whitening, large.whitening, large.design.training.weights
     cosines = np.zeros((outer.matrix.shape[1], inner.matrix.shape[1]))
-    for rows, block in outer.blocks(large.training.X):
+    for rows, block in outer.blocks(large.design.training.X):
         if weights is not None:
             block *= weights[rows, None]
-        for within, other in inner.blocks(small.training.X[rows]):
+        for within, other in inner.blocks(small.design.training.X[rows]):
             cosines += block[within].T @ other
     directions, shared, _ = np.linalg.svd(cosines)
     return directions.T[len(shared) :] if (1 - shared**2 < OUTSIDE_SHARE).all() else None

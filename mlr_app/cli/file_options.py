@@ -1,42 +1,44 @@
 """The options that write a fit to files."""
 
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 import click
 
-from mlr_app.analysis.model import Model
-from mlr_app.analysis.result import Result
+from mlr_app.analysis.analysis import Analysis
 from mlr_app.cli.terminal import FILE
+from mlr_app.errors import InputError
 from mlr_app.export.formula import formula_guide, spreadsheet_formula
 from mlr_app.export.model_file import dump_model
+from mlr_app.export.report import report_html
 from mlr_app.export.script import python_script
 from mlr_app.export.tables import residuals_csv
 
+
+def _formula(analysis: Analysis) -> bytes:
+    return f"{spreadsheet_formula(analysis.model)}\n\n{formula_guide(analysis.model)}\n".encode()
+
+
+# option -> an example of its file's name, its help, and what it writes
+FILES: dict[str, tuple[str, str, Callable[[Analysis], bytes]]] = {
+    "save": ("MODEL.json", "The model, for predict.", lambda fit: dump_model(fit.model)),
+    "report": ("REPORT.html", "A report, with charts.", report_html),
+    "residuals": ("FILE.csv", "Each row's residual.", lambda fit: residuals_csv(fit.result)),
+    "formula": ("FILE.txt", "A spreadsheet formula.", _formula),
+    "script": ("FILE.py", "The fit as a script.", lambda fit: python_script(fit, fit.source)),
+}
 FILE_OPTIONS = [
-    click.Option(["--save"], type=FILE, metavar="MODEL.json", help="The model, for predict."),
-    click.Option(["--report"], type=FILE, metavar="REPORT.html", help="A report, with charts."),
-    click.Option(["--residuals"], type=FILE, metavar="FILE.csv", help="Each row's residual."),
-    click.Option(["--formula"], type=FILE, metavar="FILE.txt", help="A spreadsheet formula."),
-    click.Option(["--script"], type=FILE, metavar="FILE.py", help="A script that repeats the fit."),
+    click.Option([f"--{name}"], type=FILE, metavar=example, help=purpose)
+    for name, (example, purpose, _) in FILES.items()
 ]
 
 
 def paths_from(given: dict[str, Any]) -> dict[str, Path]:
-    return {option.name: given[option.name] for option in FILE_OPTIONS if given[option.name]}
+    return {name: given[name] for name in FILES if given[name]}
 
 
-def content_of(option: str, result: Result, source: Path, notes: list[str]) -> bytes:
-    match option:
-        case "save":
-            return dump_model(Model.of(result))
-        case "residuals":
-            return residuals_csv(result)
-        case "formula":
-            model = Model.of(result)
-            return f"{spreadsheet_formula(model)}\n\n{formula_guide(model)}\n".encode()
-        case "script":
-            return python_script(result, source.name).encode()
-    from mlr_app.export.report import report_html  # Plotly is slow to import
-
-    return report_html(result, source.name, notes)
+def contents_of(paths: dict[str, Path], analysis: Analysis) -> dict[Path, bytes]:
+    if paths and analysis.advice:
+        raise InputError(f"An unfinished fit is not saved. {analysis.advice.text}")
+    return {path: FILES[name][-1](analysis) for name, path in paths.items()}

@@ -1,48 +1,50 @@
-"""The options that describe a model, and the spec that they come to for a given table."""
+"""The options that describe a model and its solver. Each is named after a keyword of `analyse`."""
 
 from typing import Any
 
 import click
 
-from mlr_app.analysis.defaults import default_features, default_target
-from mlr_app.analysis.notes import left_out_note
-from mlr_app.analysis.spec import Spec
-from mlr_app.reading import Table
+from mlr_app.analysis.design.term_kinds import TERM_KINDS, TermKind
+from mlr_app.analysis.solvers.kinds import SOLVERS, settings_of
+from mlr_app.analysis.solvers.settings import SETTINGS, Setting
+
+
+def _term_option(kind: TermKind) -> click.Option:
+    shape: dict[str, Any] = {"metavar": "COL"}
+    if isinstance(kind.setting, range):
+        shape = {"metavar": "COL N", "type": (str, int)}
+    elif kind.setting:
+        shape = {"metavar": f"COL {kind.setting.value}", "nargs": 2}
+    return click.Option([kind.flag, kind.field], multiple=True, help=kind.help, **shape)
+
+
+def _setting_option(name: str, setting: Setting) -> click.Option:
+    """It is None unless it is given."""
+    settings = (settings_of(kind.default) for kind in SOLVERS.values())
+    default, names = (
+        next(each[name] for each in settings if name in each),
+        [str(setting.flag), name],
+    )
+    if setting.type is bool:
+        return click.Option(names, flag_value=not default, default=None, help=setting.help)
+    note = f"[default: {'from the data' if default is None else default}]"
+    return click.Option(names, type=setting.type, help=f"{setting.help} {note}")
+
 
 MODEL_OPTIONS = [
-    click.Option(["--target"], metavar="COL", help="[default: the last usable numeric column]"),
+    click.Option(["--target"], metavar="COL", help="[default: a guess, which is named]"),
     click.Option(
         ["--feature", "features"],
         multiple=True,
         metavar="COL",
         help="Repeat for each. [default: the other usable columns]",
     ),
-    click.Option(["--no-intercept"], is_flag=True, help="Fit through the origin."),
+    click.Option(
+        ["--no-intercept", "intercept"], flag_value=False, default=True, help="Fit through zero."
+    ),
     click.Option(["--degree"], default=1, metavar="N", help="Powers of numeric features, up to N."),
-    click.Option(
-        ["--power", "powers"],
-        multiple=True,
-        type=(str, int),
-        metavar="COL N",
-        help="Powers of one feature, up to N.",
-    ),
-    click.Option(
-        ["--interaction", "interactions"],
-        multiple=True,
-        nargs=2,
-        metavar="COL COL",
-        help="The product of two features.",
-    ),
-    click.Option(["--log", "logged"], multiple=True, metavar="COL", help="Take the logarithm."),
-    click.Option(["--categorical"], multiple=True, metavar="COL", help="Numbers as categories."),
-    click.Option(
-        ["--reference", "references"],
-        multiple=True,
-        nargs=2,
-        metavar="COL LEVEL",
-        help="A category's reference level.",
-    ),
-    click.Option(["--weights"], metavar="COL", help="Weigh each row by this column."),
+    *map(_term_option, TERM_KINDS),
+    click.Option(["--weights"], metavar="COL", help="Each row's precision (not its count)."),
     click.Option(
         ["--exclude-line", "excluded_lines"],
         multiple=True,
@@ -53,44 +55,11 @@ MODEL_OPTIONS = [
     click.Option(["--hold-out"], default=0.0, metavar="SHARE", help="Rows kept back, such as 0.2."),
     click.Option(["--seed"], default=0, metavar="N", help="For the hold-out and SGD's batches."),
     click.Option(["--robust"], is_flag=True, help="HC3 standard errors."),
+    click.Option(["--solver"], type=click.Choice(SOLVERS), default="auto", show_default=True),
+    *(_setting_option(name, setting) for name, setting in SETTINGS.items() if setting.flag),
 ]
 
 
-def spec_from(given: dict[str, Any], table: Table) -> tuple[Spec, list[str]]:
-    """The spec, and notes on the columns that were chosen for the user."""
-    find, notes = table.find, []
-    features = tuple(map(find, given["features"]))
-    interactions = tuple((find(first), find(second)) for first, second in given["interactions"])
-    interacting = tuple(name for pair in interactions for name in pair)
-    categorical = tuple(map(find, given["categorical"]))
-    weights = None if given["weights"] is None else find(given["weights"])
-    taken = (weights,) if weights else ()
-
-    if given["target"] is None:
-        target = default_target(table, (*features, *interacting, *categorical, *taken))
-        notes.append(f'The target is "{target}", the last usable numeric column.')
-    else:
-        target = find(given["target"])
-    if not features:
-        choice = default_features(table, target, taken)
-        features = choice.features
-        notes += left_out_note(
-            {name: why for name, why in choice.left_out.items() if name not in interacting}
-        )
-    spec = Spec(
-        target=target,
-        features=tuple(dict.fromkeys(features + interacting)),
-        intercept=not given["no_intercept"],
-        degree=given["degree"],
-        powers=tuple((find(name), degree) for name, degree in given["powers"]),
-        interactions=interactions,
-        logged=tuple(map(find, given["logged"])),
-        categorical=categorical,
-        references=tuple((find(name), level) for name, level in given["references"]),
-        weights=weights,
-        excluded_lines=given["excluded_lines"],
-        hold_out=given["hold_out"],
-        seed=given["seed"],
-        robust=given["robust"],
-    )
-    return spec, notes
+def keywords_from(given: dict[str, Any]) -> dict[str, Any]:
+    values = {option.name: given[option.name] for option in MODEL_OPTIONS}
+    return {name: value for name, value in values.items() if value is not None}

@@ -6,11 +6,12 @@ from typing import Any
 import click
 
 from mlr_app import limits
-from mlr_app.analysis.prediction import predict, prediction_notes, read_rows, scoring_notes
+from mlr_app.analysis.prediction.scoring import predict, prediction_notes, read_rows, scoring_notes
+from mlr_app.api import load_model
 from mlr_app.cli.read_options import READ_OPTIONS, read_options_from
-from mlr_app.cli.terminal import FILE, Progress, read_file, refusals, say
-from mlr_app.export.model_file import load_model
+from mlr_app.cli.terminal import FILE, Progress, refusals, say
 from mlr_app.export.tables import predictions_csv
+from mlr_app.files import read_file
 
 
 @click.command("predict", params=[*READ_OPTIONS])
@@ -23,7 +24,7 @@ def predict_command(model_file: Path, file: Path, detail: bool, **given: Any) ->
     Prints CSV: FILE's columns, the prediction, its 95% prediction interval, and a note.
     """
     with refusals(given), Progress("Reading") as progress:
-        model = load_model(read_file(model_file, limits.MODEL_FILE_BYTES))
+        model = load_model(model_file)
         table = read_rows(model, read_file(file, limits.FILE_BYTES), read_options_from(given))
         progress.step = "Predicting"
         content = predictions_csv(table, predict(model, table), detail=detail)

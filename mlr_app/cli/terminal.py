@@ -1,17 +1,16 @@
 """Files in, files out, refusals and progress: what both commands need from a terminal."""
 
-import os
 import sys
 import threading
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 import click
 
-from mlr_app.analysis.design import OpenQuestion
+from mlr_app.analysis.design.matrix import OpenQuestion
 from mlr_app.cli.read_options import flags_for, read_options_from
 from mlr_app.errors import InputError
 from mlr_core import FitError
@@ -44,49 +43,6 @@ def refusals(given: dict[str, Any]) -> Iterator[None]:
         raise Refusal(f"{error} Add one of:{''.join(answers)}".translate(_CONTROLS)) from error
     except (InputError, FitError) as error:
         raise Refusal(str(error).translate(_CONTROLS)) from error
-
-
-def read_file(path: Path, limit: int) -> bytes:
-    """Up to one byte past the limit, which is enough for the reader to refuse the file."""
-    try:
-        with path.open("rb") as file:
-            return file.read(limit + 1)
-    except OSError as error:
-        raise InputError(f"{path} cannot be read: {error.strerror}. Check the path.") from error
-
-
-def write_file(path: Path, content: bytes) -> None:
-    """Replace the file whole, or leave it as it was."""
-    target = _real(path)
-    draft = target.with_name(f".mlr-lab.{os.getpid()}.tmp")
-    try:
-        draft.touch(target.stat().st_mode if target.exists() else 0o666)
-        with draft.open("wb") as file:
-            file.write(content)
-            file.flush()
-            os.fsync(file.fileno())
-        draft.replace(target)
-    except OSError as error:
-        remedy = "Check the path, and that the disk has room."
-        raise InputError(f"{path} cannot be written: {error.strerror}. {remedy}") from error
-    finally:
-        with suppress(OSError):  # it is gone already, or was never made
-            draft.unlink()
-
-
-def refuse_overwriting(source: Path, outputs: list[Path]) -> None:
-    taken = [_real(source)]
-    for path in outputs:
-        if _real(path) in taken:
-            raise InputError(f"{path} is named twice, and would be overwritten. Use another name.")
-        if os.path.exists(path) and not path.is_file():  # noqa: PTH110 (Path's can raise)
-            raise InputError(f"{path} is not a regular file. Use another name.")
-        taken.append(_real(path))
-
-
-def _real(path: Path) -> Path:
-    """Unlike `Path.resolve`, this leaves a bad path to be reported when it is opened."""
-    return Path(os.path.realpath(path))
 
 
 class Progress:

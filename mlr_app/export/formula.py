@@ -7,9 +7,9 @@ from string import ascii_uppercase
 import numpy as np
 
 from mlr_app import phrases
-from mlr_app.analysis.encoding import Variable
-from mlr_app.analysis.features import Feature
-from mlr_app.analysis.model import Model
+from mlr_app.analysis.design.encoding import Variable
+from mlr_app.analysis.design.features import Feature
+from mlr_app.analysis.prediction.model import Model
 from mlr_app.errors import InputError
 from mlr_app.reading import Kind
 
@@ -35,7 +35,10 @@ def spreadsheet_formula(model: Model) -> str:
 def formula_guide(model: Model) -> str:
     """Which cell holds which feature."""
     cells = _cells(model)
-    places = [f'"{name}" in {cell}' for name, cell in cells.items()]
+    places = [
+        f'"{each.name}" in {cells[each.name]}' + " (with its % sign)" * each.written.percent
+        for each in model.encoding.features
+    ]
     return (
         f"Put {phrases.listing(places, most=len(places))}. Paste the formula into "
         f'{_cell(len(cells))} to predict "{model.encoding.target.name}", and fill it down. '
@@ -83,16 +86,17 @@ def _factor(variable: Variable, cell: str, centre: float) -> str:
     feature = variable.feature
     if variable.level is not None:
         return _is_level(feature, cell, feature.levels[variable.level])
-    value = _days(cell) if feature.kind is Kind.DATE else cell
+    value = _value(feature, cell)
     value = f"LN({value})" if feature.logged else value
     return f"({value}{_signed(-centre)})" if centre else value
 
 
 def _is_level(feature: Feature, cell: str, level: str) -> str:
     if feature.kind is Kind.NUMBER:
-        return f"({cell}={_number(float(level))})"
+        value = f"ROUND({_value(feature, cell)},10)" if feature.written.percent else cell
+        return f"({value}={_number(float(level))})"
     if feature.kind is Kind.DATE:
-        return f"(ROUND({_days(cell)}*86400,0)={np.datetime64(level, 's').astype(int)})"
+        return f"(ROUND({_value(feature, cell)}*86400,0)={np.datetime64(level, 's').astype(int)})"
     # "=" ignores case, as the model does, and takes ß for ss. It will do for the plainest labels.
     plain = {each.lower() for each in feature.levels if re.fullmatch(r"([!-~] ?)+", each)}
     if len(plain) == len(feature.levels):
@@ -100,8 +104,11 @@ def _is_level(feature: Feature, cell: str, level: str) -> str:
     return f"EXACT({cell},{_text(level)})"
 
 
-def _days(cell: str) -> str:
-    return f"({cell}-DATE(1970,1,1))"
+def _value(feature: Feature, cell: str) -> str:
+    """The model counts dates from 1970, and takes 25% as 25 where a cell holds 0.25."""
+    if feature.kind is Kind.DATE:
+        return f"({cell}-DATE(1970,1,1))"
+    return f"(100*{cell})" if feature.written.percent else cell
 
 
 def _text(text: str) -> str:

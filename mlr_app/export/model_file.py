@@ -1,64 +1,125 @@
 """The model file: versioned JSON with no data rows. `docs/model-file.md` describes the format.
 
-Every key is spelled out here, so that the format cannot follow a change to a class.
+The entries below are the format, so it cannot follow a change to another class. Each version only
+adds optional keys to the one before.
 """
 
 import hashlib
 import json
 import math
-from typing import Any
+from typing import Annotated, Any
 
+import msgspec
 import numpy as np
+from msgspec import Meta, Struct
 
 from mlr_app import limits
-from mlr_app.analysis.encoding import Encoding, Variable
-from mlr_app.analysis.features import Feature
-from mlr_app.analysis.model import Model, Weights
-from mlr_app.analysis.region import Region
-from mlr_app.analysis.uncertainty import Uncertainty, Whitening
+from mlr_app.analysis.design.encoding import Encoding, Variable
+from mlr_app.analysis.design.features import Feature
+from mlr_app.analysis.inference.uncertainty import Uncertainty, Whitening
+from mlr_app.analysis.prediction.model import Model, Weights
+from mlr_app.analysis.prediction.region import Region
 from mlr_app.errors import InputError
-from mlr_app.reading import Kind
+from mlr_app.reading import ColumnFormat, Kind
 from mlr_core import Basis
 
 FORMAT = "mlr-lab-model"
-VERSION = 1
-KINDS = {"number": Kind.NUMBER, "date": Kind.DATE, "label": Kind.LABEL}
+VERSION = 2
 MOST_VALUES = 4 * limits.TERMS**2  # the largest model has half as many
 FIRST_DAY, LAST_DAY = -719_162, 2_932_897  # the years 1 to 9999
 
-Json = dict[str, Any]
+
+class FeatureEntry(Struct, omit_defaults=True):
+    name: str
+    kind: Kind
+    typical: float | str
+    levels: Annotated[tuple[str, ...], Meta(max_length=limits.LEVELS)] = ()
+    logged: bool = False
+    low: float | None = None
+    high: float | None = None
+    unit: str | None = None
+    decimal: Annotated[str, Meta(pattern=r"^[.,]$")] | None = None
+    day_first: bool | None = None
+
+
+class FactorEntry(Struct, omit_defaults=True, frozen=True):
+    feature: str
+    centre: float | None = None
+    level: str | None = None
+
+
+class TermEntry(Struct):
+    name: str
+    estimate: float | None
+    parameter: float
+    factors: Annotated[list[FactorEntry], Meta(max_length=limits.DEGREE)]
+
+
+class WhiteningEntry(Struct):
+    centre: list[float]
+    matrix: list[list[float]]
+
+
+class IntervalsEntry(WhiteningEntry):
+    noise: Annotated[float, Meta(ge=0)]
+    degrees_of_freedom: Annotated[int, Meta(gt=0, le=2**53)]
+
+
+class RegionEntry(WhiteningEntry):
+    limit: float
+
+
+class WeightsEntry(Struct):
+    column: str
+    mean: Annotated[float, Meta(gt=0)]
+
+
+class ModelEntry(Struct):
+    format: str
+    version: Annotated[int, Meta(ge=1)]
+    equation: str
+    solver: str
+    rows: int
+    weights: WeightsEntry | None
+    robust: bool
+    target: FeatureEntry
+    features: Annotated[list[FeatureEntry], Meta(min_length=1)]
+    terms: Annotated[list[TermEntry], Meta(min_length=2, max_length=limits.TERMS + 1)]
+    intervals: IntervalsEntry | None
+    withheld: str
+    region: RegionEntry
+    missing: tuple[str, ...]
+    not_missing: tuple[str, ...]
 
 
 def dump_model(model: Model) -> bytes:
-    encoding, uncertainty = model.encoding, model.uncertainty
-    content = {
-        "format": FORMAT,
-        "version": VERSION,
-        "equation": model.equation,
-        "solver": model.solver,
-        "rows": model.rows,
-        "weights": model.weights and {"column": model.weights.column, "mean": model.weights.mean},
-        "robust": model.robust,
-        "target": _dump_feature(encoding.target),
-        "features": [_dump_feature(feature) for feature in encoding.features],
-        "terms": _dump_terms(model),
-        "intervals": uncertainty
-        and {
-            "noise": uncertainty.noise,
-            "degrees_of_freedom": uncertainty.degrees_of_freedom,
-            **_dump_whitening(uncertainty.spread),
-        },
-        "withheld": model.withheld,
-        "region": {"limit": model.region.limit, **_dump_whitening(model.region.distance)},
-        "missing": model.missing,
-        "not_missing": model.not_missing,
-    }
+    spread, region = model.uncertainty, model.region
+    entry = ModelEntry(
+        FORMAT,
+        VERSION,
+        model.equation,
+        model.solver,
+        model.rows,
+        WeightsEntry(model.weights.column, model.weights.mean) if model.weights else None,
+        model.robust,
+        _feature_entry(model.encoding.target),
+        [_feature_entry(feature) for feature in model.encoding.features],
+        _term_entries(model),
+        IntervalsEntry(*_lists(spread.spread), spread.noise, spread.residual_df)
+        if spread
+        else None,
+        model.why_no_inference,
+        RegionEntry(*_lists(region.distance), region.limit),
+        model.missing,
+        model.not_missing,
+    )
+    content = msgspec.to_builtins(entry, enc_hook=float)
     entries = ",\n".join(f' "{key}": {_layout(value)}' for key, value in content.items())
     digest = checksum(json.loads(f"{{{entries}}}", parse_int=float))
     return f'{{\n{entries},\n "checksum": "{digest}"\n}}\n'.encode()
 
 
-def load_model(data: bytes) -> Model:
+def parse_model(data: bytes) -> Model:
     if len(data) > limits.MODEL_FILE_BYTES:
         raise InputError(
             f"A model file is at most {limits.MODEL_FILE_BYTES // limits.MEGABYTE} MB, and this "
@@ -73,22 +134,22 @@ def load_model(data: bytes) -> Model:
             "This is not an MLR Lab model file, or it is damaged. "
             "Choose a .json file that MLR Lab saved, or save the model again."
         ) from None
-    version = content.get("version")
-    if isinstance(version, float) and version > VERSION:
+    if isinstance(version := content.get("version"), float) and version > VERSION:
         raise InputError(
             f"This model file has format version {version:g}, from a newer MLR Lab; "
             f"this one reads up to version {VERSION}. Upgrade MLR Lab."
         )
     try:
-        _require(version == VERSION and content.pop("checksum") == checksum(content))
-        return _model(content)
+        _require(content.pop("checksum") == checksum(content))
+        text = msgspec.json.encode(content)  # which refuses text that could not be printed
+        return _model(msgspec.json.decode(text, type=ModelEntry, strict=False))
     except (ValueError, TypeError, LookupError, OverflowError, RecursionError) as error:
         raise InputError(
             "This model file is damaged: it was changed after it was saved. Save the model again."
         ) from error
 
 
-def checksum(content: Json) -> str:
+def checksum(content: dict[str, Any]) -> str:
     """Of the values alone, all parsed as floats, so a tool may reindent or write 1.0 as 1."""
     return hashlib.sha256(json.dumps(content, sort_keys=True, allow_nan=False).encode()).hexdigest()
 
@@ -100,138 +161,103 @@ def _layout(value: object) -> str:
     return json.dumps(value, ensure_ascii=False, allow_nan=False)
 
 
-def _dump_feature(feature: Feature) -> Json:
-    kind = next(word for word, kind in KINDS.items() if kind is feature.kind)
-    named = {"name": feature.name, "kind": kind}
+def _feature_entry(feature: Feature) -> FeatureEntry:
+    low, high, typical = _floats([feature.low, feature.high, feature.typical])
     if feature.levels:
-        return named | {"levels": feature.levels, "typical": feature.show(feature.typical)}
-    low, high, typical = _dump_numbers([feature.low, feature.high, feature.typical])
-    return named | {"logged": feature.logged, "low": low, "high": high, "typical": typical}
+        low, high, typical = None, None, feature.show(typical)
+    written = vars(feature.written)
+    return FeatureEntry(
+        feature.name,
+        typical=typical,
+        levels=feature.levels,
+        logged=feature.logged,
+        low=low,
+        high=high,
+        **written,
+    )
 
 
-def _dump_terms(model: Model) -> list[Json]:
+def _term_entries(model: Model) -> list[TermEntry]:
     encoding = model.encoding
     factors = [
-        {"feature": each.feature.name}
-        | ({"centre": centre} if each.level is None else {"level": each.feature.show(each.level)})
-        for each, centre in zip(
-            encoding.variables, _dump_numbers(encoding.basis.centres), strict=True
-        )
+        FactorEntry(each.feature.name, centre)
+        if each.level is None
+        else FactorEntry(each.feature.name, level=each.feature.show(each.level))
+        for each, centre in zip(encoding.variables, _floats(encoding.basis.centres), strict=True)
     ]
-    return [
-        {
-            "name": name,
-            "estimate": None if math.isnan(estimate) else estimate,
-            "parameter": parameter,
-            "factors": [factors[index] for index in monomial],
-        }
-        for name, estimate, parameter, monomial in zip(
-            encoding.names,
-            _dump_numbers(model.estimates),
-            _dump_numbers(model.parameters),
-            [(), *encoding.basis.monomials],
-            strict=True,
-        )
-    ]
+    estimates = [None if math.isnan(each) else each for each in _floats(model.estimates)]
+    products = [[factors[index] for index in each] for each in [(), *encoding.basis.monomials]]
+    return list(map(TermEntry, encoding.names, estimates, _floats(model.parameters), products))
 
 
-def _dump_whitening(whitening: Whitening) -> Json:
-    return {"centre": _dump_numbers(whitening.centre), "matrix": _dump_numbers(whitening.matrix)}
+def _lists(whitening: Whitening) -> tuple[list[float], list[list[float]]]:
+    return _floats(whitening.centre), _floats(whitening.matrix)
 
 
-def _dump_numbers(values: Any) -> Any:
+def _floats(values: Any) -> Any:
     return np.add(values, 0.0).tolist()  # adding zero turns -0, which some tools rewrite, into 0
 
 
-def _model(content: Json) -> Model:
+def _model(entry: ModelEntry) -> Model:
     """A checksum shows accidents only, so all that a prediction relies on is checked here."""
-    terms, intervals, region = content["terms"], content["intervals"], content["region"]
-    encoding = _encoding(content)
+    size, intervals = len(entry.terms), entry.intervals
     uncertainty = None
-    if intervals is not None:
-        noise, freedom = _number(intervals["noise"]), int(_number(intervals["degrees_of_freedom"]))
-        _require(noise >= 0 and 0 < freedom <= 2**53)
-        uncertainty = Uncertainty(_whitening(intervals, len(terms)), noise, freedom)
-    estimates = [
-        np.nan if term["estimate"] is None else _number(term["estimate"]) for term in terms
-    ]
+    if intervals:
+        spread = _whitening(intervals, size)
+        uncertainty = Uncertainty(spread, intervals.noise, intervals.degrees_of_freedom)
     return Model(
-        equation=_text(content["equation"]),
-        solver=_text(content["solver"]),
-        rows=int(_number(content["rows"])),
-        weights=None if content["weights"] is None else _weights(content["weights"]),
-        robust=bool(content["robust"]),
-        encoding=encoding,
-        estimates=np.array(estimates),
-        parameters=np.array([_number(term["parameter"]) for term in terms]),
+        equation=entry.equation,
+        solver=entry.solver,
+        rows=entry.rows,
+        weights=Weights(entry.weights.column, entry.weights.mean) if entry.weights else None,
+        robust=entry.robust,
+        encoding=_encoding(entry),
+        estimates=np.array([term.estimate for term in entry.terms], dtype=float),
+        parameters=np.array([term.parameter for term in entry.terms]),
         uncertainty=uncertainty,
-        withheld=_text(content["withheld"]),
-        region=Region(_whitening(region, len(terms)), _number(region["limit"])),
-        missing=tuple(map(_text, content["missing"])),
-        not_missing=tuple(map(_text, content["not_missing"])),
+        why_no_inference=entry.withheld,
+        region=Region(_whitening(entry.region, size), entry.region.limit),
+        missing=entry.missing,
+        not_missing=entry.not_missing,
     )
 
 
-def _encoding(content: Json) -> Encoding:
-    intercept, *terms = content["terms"]
-    _require(
-        not intercept["factors"] and 0 < len(content["features"]) <= len(terms) <= limits.TERMS
-    )
-    features = {feature.name: feature for feature in map(_feature, content["features"])}
-    _require(len(features) == len(content["features"]))
-    indices: dict[tuple[Variable, float], int] = {}
-    monomials = []
-    for term in terms:
-        _require(0 < len(term["factors"]) <= limits.DEGREE)
-        factors = [_factor(entry, features[entry["feature"]]) for entry in term["factors"]]
-        monomials.append(tuple(indices.setdefault(factor, len(indices)) for factor in factors))
-    variables, centres = zip(*indices, strict=True)
-    target = _feature(content["target"])
+def _encoding(entry: ModelEntry) -> Encoding:
+    intercept, *terms = entry.terms
+    target, features = _feature(entry.target), {f.name: _feature(f) for f in entry.features}
     _require(target.kind is Kind.NUMBER and not target.levels)
-    basis = Basis(tuple(monomials), np.array(centres))
+    _require(len(features) == len(entry.features) <= len(terms))
+    _require(not intercept.factors and all(term.factors for term in terms))
+    places: dict[FactorEntry, int] = {}
+    monomials = tuple(tuple(places.setdefault(f, len(places)) for f in t.factors) for t in terms)
+    variables = tuple(_variable(factor, features[factor.feature]) for factor in places)
+    basis = Basis(monomials, np.array([factor.centre or 0.0 for factor in places]))
     return Encoding(target, tuple(features.values()), variables, basis)
 
 
-def _factor(entry: Json, feature: Feature) -> tuple[Variable, float]:
-    if feature.levels:
-        return Variable(feature, feature.levels.index(entry["level"])), 0.0
-    return Variable(feature), _number(entry["centre"])
+def _variable(entry: FactorEntry, feature: Feature) -> Variable:
+    return Variable(feature, feature.levels.index(entry.level) if feature.levels else None)
 
 
-def _feature(entry: Json) -> Feature:
-    name, kind = _text(entry["name"]), KINDS[entry["kind"]]
-    if "levels" in entry:
-        levels = tuple(map(_text, entry["levels"]))
-        _require(all(levels) and len(set(levels)) == len(levels) <= limits.LEVELS)
+def _feature(entry: FeatureEntry) -> Feature:
+    kind, levels = entry.kind, entry.levels
+    written = ColumnFormat(kind, entry.unit, entry.decimal, entry.day_first)
+    if levels:
+        _require(all(levels) and len(set(levels)) == len(levels))
         if kind is not Kind.LABEL:
             _require(np.isfinite(np.array(levels, float if kind is Kind.NUMBER else "M8[s]")).all())
-        return Feature(name, kind, levels, typical=levels.index(entry["typical"]))
-    low, high, typical = (_number(entry[key]) for key in ("low", "high", "typical"))
-    _require(kind is not Kind.LABEL and low <= high)
+        return Feature(entry.name, written, levels, typical=levels.index(entry.typical))
+    low, high, typical = np.array([entry.low, entry.high, entry.typical], dtype=float).tolist()
+    _require(kind is not Kind.LABEL and low <= high and math.isfinite(typical))
     _require(kind is not Kind.DATE or FIRST_DAY <= low <= high < LAST_DAY)
-    return Feature(name, kind, logged=bool(entry["logged"]), low=low, high=high, typical=typical)
+    return Feature(entry.name, written, logged=entry.logged, low=low, high=high, typical=typical)
 
 
-def _weights(entry: Json) -> Weights:
-    _require(_number(entry["mean"]) > 0)
-    return Weights(_text(entry["column"]), entry["mean"])
-
-
-def _whitening(entry: Json, size: int) -> Whitening:
-    centre, matrix = np.array(entry["centre"], float), np.array(entry["matrix"], float)
+def _whitening(entry: WhiteningEntry, size: int) -> Whitening:
+    centre, matrix = np.array(entry.centre), np.array(entry.matrix)
     _require(centre.shape == (size - 1,) and matrix.ndim == 2 and len(matrix) == size)
-    _require(0 < matrix.shape[1] <= 2 * size)
-    _require(np.isfinite(centre).all() and np.isfinite(matrix).all())
+    _require(0 < matrix.shape[1] <= 2 * size and np.isfinite([*centre, matrix.sum()]).all())
     return Whitening(centre, matrix)
-
-
-def _number(value: Any) -> float:
-    _require(isinstance(value, float))
-    return float(value)
-
-
-def _text(value: Any) -> str:
-    return str.encode(value).decode()  # raises for anything but text that can be printed
 
 
 def _require(condition: object) -> None:

@@ -1,93 +1,97 @@
-"""A fit summed up for the terminal: as one JSON object for programs, or as text for people."""
+"""An analysis for the terminal: as one JSON object for programs, or as text for people."""
 
-import json
-import math
 import textwrap
-from concurrent.futures import ThreadPoolExecutor
-from dataclasses import asdict
-from typing import Any
+from typing import Any, Self
 
+import msgspec
 import pandas as pd
 
 from mlr_app import phrases
-from mlr_app.analysis.checks import Check, Verdict, overview, run_checks
+from mlr_app.analysis.analysis import Analysis
+from mlr_app.analysis.checks.check import Check
 from mlr_app.analysis.comparison import Comparison
-from mlr_app.analysis.equation import equation
-from mlr_app.analysis.result import Result
-from mlr_app.analysis.sentences import sentences
-from mlr_app.analysis.solvers import METHODS, name_of
-from mlr_app.analysis.statistics import all_scores, coefficient_table, term_tests
+from mlr_app.analysis.solvers.kinds import kind_of, name_of
+from mlr_app.analysis.wording.tables import written_scores, written_table
 
-Summary = dict[str, Any]
 WIDTH = 100
 
 
-def summarise(result: Result, notes: list[str], comparison: Comparison | None) -> Summary:
-    design, solution, held_out = result.design, result.solution, result.held_out_scores
-    coefficients = coefficient_table(result).assign(meaning=pd.Series(sentences(result)))
-    with ThreadPoolExecutor(1) as pool:  # both go back to the rows, so they take a core each
-        metrics = pool.submit(all_scores, result)
-        checks = run_checks(result) if result.is_finished else ()
-    return {
+class PrintedSummary(str):
+    """The text, which a notebook shows as HTML."""
+
+    _analysis: Analysis
+
+    def __new__(cls, analysis: Analysis) -> Self:
+        summary = super().__new__(cls, as_text(analysis))
+        summary._analysis = analysis
+        return summary
+
+    def __repr__(self) -> str:
+        return str(self)
+
+    def _repr_html_(self) -> str:
+        return self._analysis._repr_html_()
+
+
+def as_json(analysis: Analysis, comparison: Comparison | None = None) -> str:
+    solution, verdict = analysis.result.solution, analysis.verdict
+    content = {
         "status": solution.status,
-        "solver": name_of(result.solver),
-        "iterations": len(solution.history.loss) - 1 if solution.history else None,
+        "solver": name_of(analysis.solver),
+        "iterations": analysis.result.steps,
         "learning_rate": solution.learning_rate,
         "alpha": solution.alpha,
-        "target": design.spec.target,
-        "features": design.spec.features,
-        "rows_read": len(design.table.frame),
-        "rows_used": len(design.training),
-        "equation": equation(design.encoding, result.estimates),
-        "coefficients": coefficients.to_dict("records"),
-        "term_tests": term_tests(result).to_dict("records"),
-        "metrics": metrics.result(),
-        "held_out": held_out and asdict(held_out),
-        "overview": asdict(overview(result, checks)) if checks else None,
-        "checks": [_describe(check) for check in checks],
+        "objective": solution.objective.formula,
+        "target": analysis.spec.target,
+        "features": analysis.spec.features,
+        "rows_read": len(analysis.table.frame),
+        "rows_used": len(analysis.design.training),
+        "equation": analysis.equation,
+        "coefficients": analysis.coefficients.assign(meaning=analysis.sentences),
+        "term_tests": analysis.term_tests,
+        "metrics": analysis.scores,
+        "held_out": analysis.held_out_scores or None,
+        "overview": {"verdict": verdict.outcome, "title": verdict.title, "text": verdict.text},
+        "checks": [_check_entry(check) for check in analysis.checks],
         "comparison": comparison,
-        "notes": notes,
+        "notes": analysis.notes,
     }
+    return msgspec.json.format(msgspec.json.encode(content, enc_hook=_built_in)).decode()
 
 
-def as_json(summary: Summary) -> str:
-    return json.dumps(_with_nulls(summary), ensure_ascii=False, indent=2, allow_nan=False)
-
-
-def as_text(summary: Summary) -> str:
-    coefficients = pd.DataFrame(summary["coefficients"]).drop(columns="meaning")
-    tests = pd.DataFrame(summary["term_tests"]).dropna()
+def as_text(analysis: Analysis, comparison: Comparison | None = None) -> str:
+    tests = analysis.term_tests.dropna()
     sections = [
-        _headline(summary),
-        summary["equation"],
-        _table(coefficients),
+        _first_line(analysis),
+        analysis.equation,
+        _table(analysis.coefficients),
         _table(tests) if (tests["df"] > 1).any() else "",
-        _scores(summary["metrics"]),
-        _scores(summary["held_out"], "Held out:  ") if summary["held_out"] else "",
-        _checks(summary["overview"], summary["checks"]) if summary["checks"] else "",
-        _comparison(summary["comparison"]) if summary["comparison"] else "",
-        _bullets("Notes", summary["notes"]),
+        _scores(analysis.scores),
+        _scores(analysis.held_out_scores, "Held out:  "),
+        _bullets(str(analysis.verdict), [_check_line(analysis, each) for each in analysis.checks]),
+        _comparison(comparison) if comparison else "",
+        _bullets("Notes", analysis.notes) if analysis.notes else "",
     ]
     return "\n\n".join(filter(None, sections))
 
 
-def _describe(check: Check) -> dict[str, Any]:
+def _built_in(value: Any) -> Any:
+    return value.to_dict("records") if isinstance(value, pd.DataFrame) else value.item()
+
+
+def _check_entry(check: Check) -> dict[str, Any]:
     remedies = [remedy.label for remedy in check.remedies]
-    described = {"name": check.name, "title": check.title, "verdict": check.verdict}
+    described = {"name": check.name, "title": check.title, "verdict": check.outcome}
     return described | {"text": check.text, "remedies": remedies, "lines": check.lines}
 
 
-def _checks(answer: dict[str, str], checks: list[dict[str, Any]]) -> str:
-    heading = textwrap.fill(f"{answer['title']}. {answer['text']}", WIDTH)
-    return _bullets(heading, [_verdict(check) for check in checks])
-
-
-def _verdict(check: dict[str, Any]) -> str:
-    verdict = f"{check['title']}: {check['verdict']}."
-    if check["verdict"] is not Verdict.PROBLEM:
-        return verdict
-    remedies = f" Try: {'; '.join(check['remedies'])}." if check["remedies"] else ""
-    return f"{verdict} {check['text']}{remedies}"
+def _check_line(analysis: Analysis, check: Check) -> str:
+    line = f"{check.title}: {check.outcome}."
+    if check.is_problem and check.text not in analysis.verdict.text:
+        line += f" {check.text}"
+    if check.is_problem and check.remedies:
+        line += f" Try: {'; '.join(remedy.label for remedy in check.remedies)}."
+    return line
 
 
 def _comparison(comparison: Comparison) -> str:
@@ -95,30 +99,31 @@ def _comparison(comparison: Comparison) -> str:
     return f"{_bullets('Comparison', readings)}\n\n{comparison.table().to_string()}"
 
 
-def _headline(summary: Summary) -> str:
-    text = f"{METHODS[summary['solver']].title}: {summary['status'].replace('_', ' ')}"
-    if summary["iterations"] is not None:
-        steps = phrases.count(summary["iterations"], "iteration")
-        text += f" after {steps} at learning rate {phrases.number(summary['learning_rate'])}"
-    return f"{text}. Fitted to {summary['rows_used']:,} of {summary['rows_read']:,} rows."
+def _first_line(analysis: Analysis) -> str:
+    solution, steps = analysis.result.solution, analysis.result.steps
+    text = f"{kind_of(analysis.solver).title}: {solution.status.replace('_', ' ')}"
+    if steps is not None:
+        rate = phrases.number(solution.learning_rate or 0)
+        text += f" after {phrases.count(steps, 'iteration')} at learning rate {rate}"
+    text += f". Fitted to {len(analysis.design.training):,} of {len(analysis.table.frame):,} rows."
+    guess = f'Predicting "{analysis.spec.target}" (a guess; --target names another). '
+    return guess * analysis.target_is_guess + text
 
 
 def _table(frame: pd.DataFrame) -> str:
-    """Terms to the left and numbers to the right, without the columns that are all undefined."""
-    columns = []
-    for name, values in frame.dropna(axis=1, how="all").items():
-        cells = [phrases.HEADINGS[str(name)], *(phrases.cell(str(name), each) for each in values)]
-        align = str.ljust if name == "term" else str.rjust
-        columns.append([align(cell, max(map(len, cells))) for cell in cells])
+    """Names to the left, and numbers to the right."""
+    names, *numbers = zip(*written_table(frame), strict=True)
+    columns = [_aligned(names, "<"), *(_aligned(cells, ">") for cells in numbers)]
     return "\n".join("  ".join(row).rstrip() for row in zip(*columns, strict=True))
 
 
+def _aligned(cells: tuple[str, ...], side: str) -> list[str]:
+    width = max(map(len, cells))
+    return [f"{cell:{side}{width}}" for cell in cells]
+
+
 def _scores(scores: dict[str, float], lead: str = "") -> str:
-    known = [
-        f"{phrases.HEADINGS[name]} {phrases.cell(name, value)}"
-        for name, value in scores.items()
-        if math.isfinite(value)
-    ]
+    known = [f"{heading} {cell}" for heading, cell in written_scores(scores).items()]
     return "\n".join(lead + "   ".join(known[at : at + 4]) for at in range(0, len(known), 4))
 
 
@@ -126,14 +131,4 @@ def _bullets(title: str, lines: list[str]) -> str:
     wrapped = [
         textwrap.fill(line, WIDTH, initial_indent="- ", subsequent_indent="  ") for line in lines
     ]
-    return "\n".join([title, *wrapped]) if lines else ""
-
-
-def _with_nulls(value: Any) -> Any:
-    if isinstance(value, Comparison):
-        value = asdict(value)
-    if isinstance(value, dict):
-        return {key: _with_nulls(entry) for key, entry in value.items()}
-    if isinstance(value, list):
-        return [_with_nulls(entry) for entry in value]
-    return None if isinstance(value, float) and not math.isfinite(value) else value
+    return "\n".join([textwrap.fill(title, WIDTH), *wrapped])

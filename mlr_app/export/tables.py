@@ -8,9 +8,8 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from mlr_app.analysis.checks.trial import standardised_residuals
-from mlr_app.analysis.design import Part
-from mlr_app.analysis.result import Result
+from mlr_app.analysis.design.matrix import Part
+from mlr_app.analysis.inference.fitting import Result
 from mlr_app.reading import Table
 
 BLOCK_CELLS = 500_000
@@ -31,8 +30,8 @@ def residuals_csv(result: Result) -> bytes:
     """The fitted and held-out rows, in the order of the file."""
     design = result.design
     training = _residuals(result, design.training)
-    if result.is_finished and not result.is_penalised and not result.is_perfect:
-        training["standardised_residual"] = standardised_residuals(result)
+    if result.is_finished and result.is_least_squares and not result.is_perfect:
+        training["standardised_residual"] = result.standardised_residuals
         training["leverage"] = result.leverage
     added = training
     if design.held_out:

@@ -9,15 +9,13 @@ import plotly.graph_objects as go
 from scipy import special
 
 from mlr_app import phrases
-from mlr_app.analysis.checks import Check, Verdict
-from mlr_app.analysis.checks.autocorrelation import weighted_residuals
+from mlr_app.analysis.checks.check import Check, Outcome
 from mlr_app.analysis.checks.collinearity import LARGEST_INFLATION, overlaps
 from mlr_app.analysis.checks.influence import outlier_limit
-from mlr_app.analysis.checks.trial import least_squares, standardised_residuals, why_no_residuals
-from mlr_app.analysis.design import PLOTTED_ROWS
-from mlr_app.analysis.features import Feature
-from mlr_app.analysis.result import Result
-from mlr_app.analysis.statistics import coefficient_table
+from mlr_app.analysis.design.features import Feature
+from mlr_app.analysis.design.matrix import PLOTTED_ROWS
+from mlr_app.analysis.inference.fitting import Result
+from mlr_app.analysis.inference.statistics import coefficient_table
 from mlr_app.figures.style import (
     BLUE,
     CATEGORICAL,
@@ -28,6 +26,7 @@ from mlr_app.figures.style import (
     figure,
     tick_text,
 )
+from mlr_app.memo import remembered
 from mlr_app.reading import Kind
 from mlr_core import Vector
 
@@ -37,15 +36,15 @@ MILLISECONDS_A_DAY = 86_400_000
 GUIDE = {"color": GREY, "width": 1, "dash": "dash"}
 
 
-def check_figure(result: Result, check: Check) -> go.Figure:
-    """The chart is empty if the check was skipped, or the fit has no residuals to draw."""
-    lacks_residuals = check.name != "collinearity" and why_no_residuals(result)
-    if check.verdict is Verdict.SKIPPED or lacks_residuals:
-        chart = figure(height=HEIGHT, xaxis_visible=False, yaxis_visible=False)
-        return chart.add_annotation(text="Nothing to draw", showarrow=False)
-    return _DRAWERS[check.name](least_squares(result), check)
+@remembered(16)
+def check_figure(result: Result, check: Check) -> go.Figure | None:
+    """None if the check has no picture, or was skipped."""
+    if check.name not in _DRAWERS or check.outcome is Outcome.SKIPPED:
+        return None
+    return _DRAWERS[check.name](result.least_squares, check)
 
 
+@remembered()
 def interval_figure(result: Result) -> go.Figure:
     """Standardised, so that terms in different units can share an axis."""
     table = coefficient_table(result).dropna(subset="standardised")
@@ -85,11 +84,9 @@ def interval_figure(result: Result) -> go.Figure:
 
 def _standardised_margins(result: Result) -> Vector:
     """For the centred terms, which are the ones that the standardised values belong to."""
-    scale, uncertainty = result.design.problem.standardised.scale, result.uncertainty
-    if uncertainty is None:
-        return np.full(len(scale) - 1, np.nan)
-    errors = np.hypot.reduce(uncertainty.parameter_root[1:], axis=1, initial=0.0)
-    return np.asarray(uncertainty.t_quantile * errors * scale[:-1] / scale[-1])
+    if (uncertainty := result.uncertainty) is None:
+        return np.full(len(result.estimates) - 1, np.nan)
+    return result.design.standardise(uncertainty.t_quantile * uncertainty.standard_errors[1:])
 
 
 def _curvature(result: Result, check: Check) -> go.Figure:
@@ -97,11 +94,11 @@ def _curvature(result: Result, check: Check) -> go.Figure:
 
 
 def _variance(result: Result, check: Check) -> go.Figure:
-    return _against(result, check, np.abs(standardised_residuals(result)), "Size of residual")
+    return _against(result, check, np.abs(result.standardised_residuals), "Size of residual")
 
 
 def _normality(result: Result, check: Check) -> go.Figure:
-    residuals = standardised_residuals(result)
+    residuals = result.standardised_residuals
     rows = result.design.training.plotted
     rows = rows[np.isfinite(residuals[rows])]
     rows = rows[np.argsort(residuals[rows])]
@@ -114,7 +111,7 @@ def _normality(result: Result, check: Check) -> go.Figure:
 
 def _influence(result: Result, check: Check) -> go.Figure:
     part, leverage = result.design.training, result.leverage
-    residuals = standardised_residuals(result)
+    residuals = result.standardised_residuals
     flagged = np.flatnonzero(np.isin(part.lines, check.lines))
     extremes = [leverage.argmax(), np.nanargmax(np.abs(residuals))]
     rows = np.setdiff1d(np.append(part.plotted, extremes), flagged)
@@ -155,7 +152,7 @@ def _autocorrelation(result: Result, check: Check) -> go.Figure:
     """The first rows rather than a sample, which would break up the runs."""
     lines = result.design.training.lines
     rows = np.arange(min(len(lines), PLOTTED_ROWS))
-    trace = _points(result, rows, lines[rows], weighted_residuals(result)[rows])
+    trace = _points(result, rows, lines[rows], result.weighted_residuals[rows])
     trace.update(mode="lines+markers", line={"color": BLUE, "width": 0.5})
     title = "Line in the file"
     if len(rows) < len(lines):
@@ -176,8 +173,7 @@ _DRAWERS: dict[str, Callable[[Result, Check], go.Figure]] = {
 def _against(result: Result, check: Check, y: Vector, y_title: str) -> go.Figure:
     """`y` and its averages, against the feature where the fault shows or else the fitted value."""
     part, encoding = result.design.training, result.design.encoding
-    by_name = {feature.name: feature for feature in encoding.features}
-    features = [by_name[name] for name in check.columns]
+    features = [encoding.feature(name) for name in check.columns]
     x, title = result.fitted[part.plotted], f"Fitted {encoding.target.label}"
     if features:
         x, title = part.columns[features[0].name][part.plotted], features[0].name

@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from mlr_app.analysis.features import Feature
-from mlr_app.analysis.result import Result
+from mlr_app.analysis.design.features import Feature
+from mlr_app.analysis.inference.fitting import Result
 from mlr_app.figures.style import BLUE, GREY, ORANGE, SKY, figure
 
 

@@ -3,8 +3,8 @@
 import numpy as np
 import plotly.graph_objects as go
 
-from mlr_app.analysis.design import Design
-from mlr_app.analysis.lab.race import Entrant, excess_mse
+from mlr_app.analysis.design.matrix import Design
+from mlr_app.analysis.lab.race import Entrant
 from mlr_app.figures.style import BLUE, CATEGORICAL, GREY, chart_text, figure
 from mlr_core import PenaltyPath, Problem, Status, Sweep
 
@@ -28,7 +28,7 @@ def race_chart(problem: Problem, entrants: list[Entrant]) -> go.Figure:
         lines.append(
             go.Scatter(
                 x=history.passes[steps],
-                y=excess_mse(problem, history.parameters[steps]),
+                y=2 * problem.excess_loss(history.parameters_at(steps)),
                 customdata=steps,
                 hovertemplate="step %{customdata}: %{y:.3g}",
                 **_line(title, place),
@@ -46,16 +46,16 @@ def race_chart(problem: Problem, entrants: list[Entrant]) -> go.Figure:
     return chart.add_vline(1, line=GUIDE)
 
 
-def sweep_chart(problem: Problem, fans: dict[str, Sweep]) -> go.Figure:
+def sweep_chart(problem: Problem, sweeps: dict[str, Sweep]) -> go.Figure:
     """A line ends in a cross where its runs start to diverge."""
     lines = []
-    for place, (title, fan) in enumerate(fans.items()):
-        stable = np.array([status is not Status.DIVERGED for status in fan.statuses])
+    for place, (title, sweep) in enumerate(sweeps.items()):
+        stable = np.array([status is not Status.DIVERGED for status in sweep.statuses])
         last_stable = stable & ~np.append(stable[1:], True)
         lines.append(
             go.Scatter(
-                x=fan.rates,
-                y=np.where(stable, 2 * fan.loss[:, -1], np.nan),
+                x=sweep.rates,
+                y=np.where(stable, 2 * sweep.loss[:, -1], np.nan),
                 hovertemplate="rate %{x:.3g}: MSE %{y:.5g}",
                 **_line(title, place),
             ).update(mode="lines+markers", marker={"symbol": "x", "size": 12 * last_stable})
@@ -74,8 +74,7 @@ def sweep_chart(problem: Problem, fans: dict[str, Sweep]) -> go.Figure:
 
 def path_chart(design: Design, path: PenaltyPath) -> go.Figure:
     """The strongest terms are named; the rest are grey."""
-    scale = design.problem.standardised.scale
-    slopes = path.parameters[:, 1:] * scale[:-1] / scale[-1]
+    slopes = design.standardise(path.parameters[:, 1:])
     lines = []
     for place, index in enumerate(np.argsort(-np.abs(slopes).mean(axis=0))):
         name = chart_text(design.encoding.terms[index].name)

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from mlr_app import phrases
-from mlr_app.analysis.features import Feature
+from mlr_app.analysis.design.features import Feature
 from mlr_app.analysis.lab.scene import Axis, Points, Scene, parts_of
 from mlr_app.figures.style import GREEN, GREY, ORANGE, PINK, RED, SKY, chart_text, scene_text
 from mlr_app.reading import Kind
@@ -20,13 +20,13 @@ RESIDUAL_COLOURS = [SKY, GREY, RED]
 
 def scene_data(scene: Scene, colour_by: Feature | str, sticks: bool, ghost: bool) -> dict[str, Any]:
     """`colour_by` is a category, "residual", or anything else for one colour."""
-    design = scene.settled.design
+    design = scene.optimum.design
     training, *held_out = (scene.points(part) for part in parts_of(design))
     groups = _groups(scene, training, colour_by)
     apart = GREY if isinstance(colour_by, Feature) else PINK
     groups += [_group(scene, each, "held out", apart) | {"symbol": "diamond"} for each in held_out]
     basis = scene.basis(scene.grid_terms)
-    final = basis @ scene.shape(scene.settled.solution.parameters[None])[0]
+    final = basis @ scene.shape(scene.optimum.solution.parameters[None])[0]
     heights = np.concatenate([points.heights for points in (training, *held_out)])
     target, adjusted = design.encoding.target.label, ", adjusted" if scene.held else ""
     vertices = [axis.places[scene.grid[:, place]] for place, axis in enumerate(scene.axes)]
@@ -41,8 +41,10 @@ def scene_data(scene: Scene, colour_by: Feature | str, sticks: bool, ghost: bool
         "triangles": _triangles(scene) if len(scene.axes) == 2 else None,
         "caption": scene.caption,
     }
-    if ghost and design.problem.has_enough_rows:
-        data["ghost"] = scene.shape(design.problem.optimum.parameters[None])[0].tolist()
+    if ghost and design.has_enough_rows:
+        data["ghost"] = scene.shape(scene.optimum.least_squares.solution.parameters[None])[
+            0
+        ].tolist()
     if sticks:
         some = slice(None, None, -(-len(training.heights) // MOST_STICKS))
         tips = [values[some].tolist() for values in (*training.places, training.heights)]
@@ -82,7 +84,7 @@ def _groups(scene: Scene, points: Points, colour_by: Feature | str) -> list[dict
 def _group(
     scene: Scene, points: Points, name: str, colour: str, rows: np.ndarray | slice = np.s_[:]
 ) -> dict[str, Any]:
-    target = scene.settled.design.encoding.target
+    target = scene.optimum.design.encoding.target
     observed = np.exp(points.observed[rows]) if target.logged else points.observed[rows]
     told = [(axis.feature, points.columns[axis.feature.name][rows]) for axis in scene.axes]
     columns = [
@@ -100,7 +102,7 @@ def _group(
 
 
 def _hover_template(scene: Scene) -> str:
-    names = [*(axis.feature.name for axis in scene.axes), scene.settled.design.spec.target]
+    names = [*(axis.feature.name for axis in scene.axes), scene.optimum.design.spec.target]
     lines = [
         f"{chart_text(phrases.shorten(name))}: %{{customdata[{place}]}}"
         for place, name in enumerate([*names, "final residual"], start=1)

@@ -7,12 +7,12 @@ from typing import Any
 import numpy as np
 
 from mlr_app import limits, phrases
-from mlr_app.analysis.equation import digits_needed
+from mlr_app.analysis.inference.fitting import Result
 from mlr_app.analysis.lab.advice import pace
 from mlr_app.analysis.lab.contours import Contours, coefficient_names, is_standardised
 from mlr_app.analysis.lab.runs import Run, iteration_stops
 from mlr_app.analysis.lab.scene import Scene
-from mlr_app.analysis.result import Result
+from mlr_app.analysis.wording.equation import digits_needed
 from mlr_app.figures import style
 from mlr_app.figures.scene import packed
 from mlr_core import Descent
@@ -32,7 +32,7 @@ COLOURS = {
 }
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True)
 class Views:
     """All that moves with a step. Each needs only a few numbers, however large the model."""
 
@@ -40,7 +40,7 @@ class Views:
     contours: Contours | None
 
     def run_data(self, run: Run) -> dict[str, Any]:
-        design, parameters = self.scene.settled.design, run.parameters
+        design, parameters = self.scene.optimum.design, run.parameters
         with np.errstate(all="ignore"):  # a diverging run may overflow
             tracks = {
                 "mse": 2 * design.problem.loss(parameters)[:, None],
@@ -58,15 +58,15 @@ class Views:
         }
 
     def equation_data(self) -> dict[str, Any]:
-        settled = self.scene.settled
-        encoding, hidden = settled.design.encoding, len(self._terms[EQUATION_TERMS:])
+        optimum = self.scene.optimum
+        encoding, hidden = optimum.design.encoding, len(self._terms[EQUATION_TERMS:])
         names = [encoding.names[term] if term else "" for term in self._terms[:EQUATION_TERMS]]
         if sum(map(len, names)) > ROOM_FOR_NAMES:
             names = [*map(_brief, names)]
         return {
             "target": encoding.target.label,
             "names": names,
-            "digits": digits_needed(encoding, settled.estimates),
+            "digits": digits_needed(encoding, optimum.estimates),
             "rest": f"+ {phrases.count(hidden, 'more term')}" if hidden else "",
         }
 
@@ -90,9 +90,11 @@ class Views:
     @cached_property
     def _terms(self) -> np.ndarray:
         """Those that the equation writes out: all that have an estimate, unless it is absent."""
-        settled = self.scene.settled
-        absent = np.isnan(settled.estimates) | (settled.is_penalised & (settled.estimates == 0))
-        absent[0] = not settled.design.spec.intercept
+        optimum = self.scene.optimum
+        absent = np.isnan(optimum.estimates) | (
+            (not optimum.is_least_squares) & (optimum.estimates == 0)
+        )
+        absent[0] = not optimum.design.spec.intercept
         return np.flatnonzero(~absent) if not absent.all() else np.array([0])
 
 

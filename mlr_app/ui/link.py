@@ -3,82 +3,65 @@
 Only what differs from the sample's defaults is written, and nothing about a user's own file.
 """
 
-import json
 from collections.abc import Mapping
-from types import UnionType
-from typing import Any, get_args, get_origin, get_type_hints
+from dataclasses import replace
+from typing import Any, get_type_hints
 
-from mlr_app.analysis.solvers import METHODS, settings_of
-from mlr_app.analysis.spec import Spec
-from mlr_app.errors import InputError
+import msgspec
+
+from mlr_app.analysis.design.spec import Spec
+from mlr_app.analysis.solvers.kinds import SOLVERS, settings_of
+from mlr_app.errors import InputError, refuse_unknown
+from mlr_app.ui.choices import Choices
 from mlr_app.ui.fit.lessons import LESSONS
 from mlr_app.ui.samples import FIRST_SAMPLE, SAMPLES
 from mlr_app.ui.workspace import Workspace
 
 SOLVER_PREFIX = "solver."
+FIRST = {"sample": FIRST_SAMPLE, "lesson": None, "solver": Choices.solver_name}
 
 
 def query_for(workspace: Workspace) -> dict[str, str]:
     if workspace.sample is None:
         return {}
-    solver = workspace.solver_name
-    names = {"sample": workspace.sample, "lesson": workspace.lesson, "solver": solver}
-    query = _changes(
-        names, {"sample": FIRST_SAMPLE, "lesson": None, "solver": Workspace.solver_name}
-    )
+    solver, lesson = workspace.choices.solver_name, workspace.choices.lesson
+    query = _changes({"sample": workspace.sample, "lesson": lesson, "solver": solver}, FIRST)
     query |= _changes(vars(workspace.spec), vars(SAMPLES[workspace.sample].spec))
-    settings = _changes(settings_of(workspace.solver), settings_of(METHODS[solver].default))
+    settings = _changes(settings_of(workspace.solver), settings_of(SOLVERS[solver].default))
     return query | {SOLVER_PREFIX + name: value for name, value in settings.items()}
 
 
 def workspace_for(query: Mapping[str, str]) -> Workspace:
     """The workspace that a link describes. Keys that mean nothing here are ignored."""
-    workspace = Workspace.of_sample(_one_of(query, "sample", SAMPLES) or FIRST_SAMPLE)
-    workspace.lesson = _one_of(query, "lesson", LESSONS)
-    workspace.solver_name = _one_of(query, "solver", METHODS) or workspace.solver_name
-    hints = get_type_hints(type(workspace.solver))
-    settings = {name: hints[name] for name in settings_of(workspace.solver)}
-    workspace.tune(**_read(query, settings, SOLVER_PREFIX))
-    workspace.change_spec(**_read(query, get_type_hints(Spec)))
-    if workspace.spec != workspace.chosen_spec:
-        raise InputError(f"It names a column that {workspace.name} does not have.")
-    workspace.spec.validate()
+    for key, known in (("sample", [*SAMPLES]), ("lesson", [*LESSONS]), ("solver", [*SOLVERS])):
+        refuse_unknown(key, [query[key]] if key in query else [], known)
+    workspace = Workspace.of_sample(query.get("sample", FIRST_SAMPLE))
+    workspace.choose(
+        lesson=query.get("lesson"), solver_name=query.get("solver", Choices.solver_name)
+    )
+    workspace.tune(**_read(query, type(workspace.solver), SOLVER_PREFIX))
+    spec = replace(workspace.spec, **_read(query, Spec))
+    refuse_unknown("column", spec.columns, workspace.table.kinds)
+    spec.validate()
+    workspace.choose(spec=spec)
     return workspace
 
 
 def _changes(values: Mapping[str, Any], defaults: Mapping[str, Any]) -> dict[str, str]:
     return {
-        name: value if isinstance(value, str) else json.dumps(value, separators=(",", ":"))
+        name: value if isinstance(value, str) else msgspec.json.encode(value).decode()
         for name, value in values.items()
         if value != defaults[name]
     }
 
 
-def _one_of(query: Mapping[str, str], key: str, known: Mapping[str, object]) -> str | None:
-    if key in query and query[key] not in known:
-        raise InputError(f"Its {key} must be one of {', '.join(known)}.")
-    return query.get(key)
-
-
-def _read(query: Mapping[str, str], types: dict[str, Any], prefix: str = "") -> dict[str, Any]:
+def _read(query: Mapping[str, str], record: type, prefix: str = "") -> dict[str, Any]:
     values = {}
-    for name, hint in types.items():
-        if (text := query.get(prefix + name)) is None:
-            continue
-        try:
-            values[name] = text if hint in (str, str | None) else _as_type(json.loads(text), hint)
-        except (ValueError, OverflowError, RecursionError) as error:
-            raise InputError(f"Its {name.replace('_', ' ')} cannot be read.") from error
+    for name, hint in get_type_hints(record).items():
+        if (text := query.get(prefix + name)) is not None:
+            try:
+                is_text = hint in (str, str | None)
+                values[name] = text if is_text else msgspec.json.decode(text, type=hint)
+            except (ValueError, RecursionError) as error:
+                raise InputError(f"Its {name.replace('_', ' ')} cannot be read.") from error
     return values
-
-
-def _as_type(value: Any, hint: Any) -> Any:
-    parts = get_args(hint)
-    if isinstance(hint, UnionType):  # X | None, where None is always the default
-        return _as_type(value, parts[0])
-    if get_origin(hint) is tuple and isinstance(value, list):
-        hints = parts[:1] * len(value) if parts[-1] is ... else parts
-        return tuple(_as_type(*pair) for pair in zip(value, hints, strict=True))
-    if type(value) is hint or (hint is float and type(value) is int):
-        return hint(value)
-    raise ValueError(f"not a {hint}")

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from mlr_app.analysis.spec import Spec
+from mlr_app.analysis.design.spec import Spec
 
 
 @dataclass(frozen=True)

@@ -6,6 +6,7 @@ import streamlit as st
 
 from mlr_app.errors import InputError
 from mlr_app.reading import ReadOptions
+from mlr_app.ui.choices import Choices
 from mlr_app.ui.samples import FIRST_SAMPLE
 from mlr_app.ui.workspace import Workspace
 
@@ -19,17 +20,17 @@ class Session:
 
     def open_file(self, name: str, data: bytes, options: ReadOptions | None = None) -> None:
         """Work on a new file. A bad one leaves the previous work in place."""
-        opened = Workspace(name, data, options=options or ReadOptions())
+        opened = Workspace(name, data, choices=Choices(options or ReadOptions()))
         try:
             if not opened.spec.features and len(opened.table.kinds) == 1:
                 raise InputError("It has only one column. Check the separator, or add a feature.")
         except InputError as error:
             self.unread, self.refusal = opened, f"{name} was not opened. {error}"
             return
-        opened.solver_name = self.workspace.solver_name
-        if self.upload and self.upload.name == name and self.upload.chosen_spec:
+        opened.choose(solver_name=self.workspace.choices.solver_name)
+        if self.upload and self.upload.name == name and self.upload.choices.spec:
             # A corrected file keeps its model, but its rows may have moved.
-            opened.chosen_spec = replace(self.upload.chosen_spec, excluded_lines=())
+            opened.choose(spec=replace(self.upload.choices.spec, excluded_lines=()))
         self.close()
         self.workspace = self.upload = opened
 

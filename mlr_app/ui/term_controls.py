@@ -1,27 +1,24 @@
 """The folded-away choices: the form of each term, and which rows count."""
 
-from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
-from itertools import combinations
 from typing import Any
 
 import streamlit as st
 
 from mlr_app import limits, phrases
-from mlr_app.analysis.features import is_category, labels_of
-from mlr_app.analysis.spec import LARGEST_HOLD_OUT
-from mlr_app.reading import Kind
+from mlr_app.analysis.design.features import labels_of
+from mlr_app.analysis.design.spec import LARGEST_HOLD_OUT
+from mlr_app.analysis.design.term_kinds import TERM_KINDS, Partner, TermKind
+from mlr_app.memo import remembered
+from mlr_app.reading import Kind, Table
 from mlr_app.ui.widgets import bound, literal
 from mlr_app.ui.workspace import Workspace
 
+MOST_OFFERS = 1_000
+
 
 def term_controls(workspace: Workspace) -> None:
-    table, spec = workspace.table, workspace.spec
-    categories = [name for name in spec.features if is_category(table, spec, name)]
-    quantities = [name for name in spec.features if name not in categories]
-    numeric = [name for name in spec.features if table.kinds[name] is not Kind.LABEL]
-
     st.number_input(
         "Polynomial degree",
         1,
@@ -29,27 +26,8 @@ def term_controls(workspace: Workspace) -> None:
         help="Adds the powers of every numeric feature up to this one.",
         **_field(workspace, "degree"),
     )
-    _subset(
-        "Own degree for",
-        quantities,
-        [name for name, _ in spec.powers],
-        lambda names: workspace.change_spec(
-            powers=tuple((name, dict(spec.powers).get(name, 2)) for name in names)
-        ),
-    )
-    for name, degree in spec.powers:
-        choice = bound(f"degree of {name}", degree, partial(_set_degree, workspace, name))
-        st.number_input(literal(f"Degree of {name}"), 1, limits.DEGREE, **choice)
-    _subset(
-        "Logarithm of",
-        [spec.target, *quantities],
-        list(spec.logged),
-        lambda names: workspace.change_spec(logged=tuple(names)),
-    )
-    _interactions(workspace)
-    _subset("Treat as categories", numeric, list(spec.categorical), partial(_categorise, workspace))
-    if categories:
-        _reference_level(workspace, categories)
+    for kind in TERM_KINDS:
+        _term_control(workspace, kind)
     st.toggle("Intercept", **_field(workspace, "intercept"))
 
 
@@ -69,7 +47,8 @@ def row_controls(workspace: Workspace) -> None:
     kinds = workspace.table.kinds
     numeric = [name for name in kinds if kinds[name] is Kind.NUMBER and name != spec.target]
     choice = bound("weights", spec.weights, partial(_weigh_by, workspace))
-    st.selectbox("Weights", numeric, index=None, placeholder="Equal", **choice)
+    meaning = "Precisions, not counts: a row of weight 2 has half the variance."
+    st.selectbox("Weights", numeric, index=None, placeholder="Equal", help=meaning, **choice)
     if spec.excluded_lines:
         st.caption(f"Excluded: {phrases.name_lines(spec.excluded_lines)}.")
         rows = phrases.count(len(spec.excluded_lines), "row")
@@ -81,67 +60,50 @@ def _field(workspace: Workspace, name: str) -> dict[str, Any]:
     return bound(name, value, lambda new: workspace.change_spec(**{name: new}))
 
 
-def _subset(
-    label: str, names: list[str], chosen: list[str], store: Callable[[list[str]], None]
-) -> None:
-    options = list(dict.fromkeys(names + chosen))
-    st.multiselect(label, options, placeholder="None", **bound(label, chosen, store))
+def _term_control(workspace: Workspace, kind: TermKind) -> None:
+    """A list to pick entries from and, where the setting is a number, a box for each."""
+    table, spec = workspace.table, workspace.spec
+    columns = [n for n in (spec.target, *spec.features) if spec.role_of(table, n) in kind.suits]
+    chosen = {kind.written(entry): entry for entry in getattr(spec, kind.field)}
+    offers = {name: _offers(table, kind, name, columns) for name in columns[:MOST_OFFERS]}
+    if sum(map(len, offers.values())) > MOST_OFFERS:
+        first = st.selectbox(f"{kind.title}: list those of", columns, index=None)
+        offers = {first: _offers(table, kind, first, [first, *columns])} if first else {}
+    entries = {kind.written(entry): entry for each in offers.values() for entry in each} | chosen
+    if not (entries or columns):
+        return
+
+    def store(picked: dict[str, Any]) -> None:
+        changed: dict[str, Any] = {kind.field: tuple(picked.values())}
+        workspace.choose(spec=replace(spec, **changed).suited_to(table))
+
+    choice = bound(kind.field, list(chosen), lambda new: store({n: entries[n] for n in new}))
+    st.multiselect(kind.title, list(entries), placeholder="None", help=kind.help, **choice)
+    if isinstance(numbers := kind.setting, range):
+        for name, number in chosen.values():
+            choice = bound(
+                f"{kind.field} {name}",
+                number,
+                partial(lambda name, new: store(chosen | {name: (name, new)}), name),
+            )
+            st.number_input(literal(kind.entry.format(name)), numbers[0], numbers[-1], **choice)
 
 
-def _interactions(workspace: Workspace) -> None:
-    spec = workspace.spec
-    chosen = {" × ".join(pair): pair for pair in spec.interactions}
-    pairs = dict(chosen)
-    if len(spec.features) ** 2 <= 2 * limits.TERMS:
-        pairs |= {" × ".join(pair): pair for pair in combinations(spec.features, 2)}
-    elif first := st.selectbox("List the interactions of", spec.features, index=None):  # too many
-        pairs |= {f"{first} × {name}": (first, name) for name in spec.features if name != first}
-    _subset(
-        "Interactions",
-        list(pairs),
-        list(chosen),
-        lambda names: workspace.change_spec(interactions=tuple(pairs[name] for name in names)),
-    )
+def _offers(table: Table, kind: TermKind, name: str, columns: list[str]) -> list[Any]:
+    if kind.setting is None:
+        return [name]
+    if isinstance(kind.setting, range):
+        return [(name, kind.first)]
+    if kind.setting is Partner.FEATURE:
+        return [(name, other) for other in columns[columns.index(name) + 1 :] if other != name]
+    return [(name, level) for level in _levels(table, name)]
 
 
-def _reference_level(workspace: Workspace, categories: list[str]) -> None:
-    table, references = workspace.table, dict(workspace.spec.references)
-    name, several = categories[0], len(categories) > 1
-    if several:
-        name = st.selectbox("Reference level of", categories)
-    levels = workspace.derive("levels", (table, name), lambda: labels_of(table, name)[1])
-
-    def store(level: str | None) -> None:
-        chosen = references | {name: level}
-        workspace.change_spec(references=tuple(pair for pair in chosen.items() if pair[1]))
-
-    st.selectbox(
-        literal(f"Reference level of {name}"),
-        levels[: limits.LEVELS],
-        index=None,
-        placeholder="The first level",
-        label_visibility="collapsed" if several else "visible",
-        **bound(f"reference of {name}", references.get(name), store),
-    )
-
-
-def _set_degree(workspace: Workspace, name: str, degree: int) -> None:
-    workspace.chosen_spec = workspace.spec.with_degree(name, degree)
-
-
-def _categorise(workspace: Workspace, names: list[str]) -> None:
-    """A column that changes sides loses the choices that only its old side has."""
-    spec = workspace.spec
-    moved = set(names) ^ set(spec.categorical)
-    workspace.change_spec(
-        categorical=tuple(names),
-        logged=tuple(name for name in spec.logged if name not in moved),
-        powers=tuple(pair for pair in spec.powers if pair[0] not in moved),
-        references=tuple(pair for pair in spec.references if pair[0] not in moved),
-    )
+@remembered(100)
+def _levels(table: Table, name: str) -> list[str]:
+    return labels_of(table, name)[1][: limits.LEVELS]
 
 
 def _weigh_by(workspace: Workspace, name: str | None) -> None:
     spec = workspace.spec
-    features = tuple(feature for feature in spec.features if feature != name)
-    workspace.chosen_spec = replace(spec.with_columns(spec.target, features), weights=name)
+    workspace.choose(spec=replace(spec.without(name) if name else spec, weights=name))

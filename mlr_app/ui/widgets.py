@@ -9,8 +9,8 @@ from typing import Any
 import plotly.graph_objects as go
 import streamlit as st
 
-from mlr_app.analysis.design import OpenQuestion
-from mlr_app.analysis.solvers import METHODS
+from mlr_app.analysis.design.matrix import OpenQuestion
+from mlr_app.analysis.solvers.kinds import kind_of
 from mlr_app.errors import OUT_OF_MEMORY, InputError
 from mlr_app.figures.style import CONFIG
 from mlr_app.reading import Question, ReadOptions
@@ -71,9 +71,11 @@ def show_chart(chart: go.Figure, key: str) -> None:
 
 def optimum_note(current: Workspace) -> None:
     """Say so where a page's numbers are not those that the Fit page shows."""
-    if current.descent_fell_short:
+    analysis = current.analysis
+    has_run = "result" in vars(analysis)  # asking must not run it
+    if has_run and analysis.at_optimum is not analysis and not analysis.result.is_finished:
         st.markdown(
-            f":primary[:material/info:] {METHODS[current.solver_name].title} did not reach the "
+            f":primary[:material/info:] {kind_of(analysis.solver).title} did not reach the "
             "optimum on the Fit page, so this page uses the exact least-squares fit."
         )
 

@@ -3,12 +3,12 @@
 import numpy as np
 import pandas as pd
 
-from mlr_app.analysis.design import build_design
-from mlr_app.analysis.model import Model
-from mlr_app.analysis.prediction import predict, read_rows
-from mlr_app.analysis.result import fit
-from mlr_app.analysis.spec import Spec
+from mlr_app.analysis.design.spec import Spec
+from mlr_app.analysis.prediction.model import Model
+from mlr_app.analysis.prediction.scoring import predict, read_rows
+from mlr_app.api import Analysis
 from mlr_app.reading import ReadOptions, read_table
+from mlr_core import Exact
 
 DECIDED = ReadOptions()
 AWKWARD = ['=1+1 "q"', "**a** <b>x</b> $y$ %{y} :smile:", "价格's \\n {0}", "</script><!--"]
@@ -35,8 +35,12 @@ def dated(frame):
     return frame.assign(day=pd.Timestamp("2024-01-01") + pd.to_timedelta(days, "D"))
 
 
-def result_of(rows, spec, solver=None, options=DECIDED):
-    return fit(build_design(read_table(as_bytes(rows), options), spec), solver)
+def analysis_of(rows, spec, solver=None, options=DECIDED):
+    return Analysis(read_table(as_bytes(rows), options), spec, solver or Exact(), source="<i>.csv")
+
+
+def result_of(*arguments, **named):
+    return analysis_of(*arguments, **named).result
 
 
 def model_of(*arguments, **named):

@@ -1,14 +1,14 @@
 import pytest
 
 from mlr_app import phrases
+from mlr_app.analysis.inference.fitting import fit
 from mlr_app.analysis.lab.advice import advise
-from mlr_app.analysis.result import fit
 from mlr_app.ui.workspace import Workspace
 from mlr_core import SGD, Adam, Exact, GradientDescent, Lasso, Momentum
 
 
 def design_of(sample):
-    return Workspace.of_sample(sample).design
+    return Workspace.of_sample(sample).analysis.design
 
 
 @pytest.mark.parametrize("solver", [GradientDescent(), SGD(), Exact(), Lasso()])
@@ -52,4 +52,4 @@ def test_the_gap_to_the_optimum_is_stated():
 def test_where_no_descent_arrives_the_fix_is_an_exact_solver():
     workspace = Workspace.of_sample("harvest")
     workspace.change_spec(degree=12)
-    assert [fix.solver for fix in advise(workspace.result).fixes] == [Exact()]
+    assert [fix.solver for fix in advise(workspace.analysis.result).fixes] == [Exact()]

@@ -9,13 +9,14 @@ import statsmodels.api as sm
 from statsmodels.stats.outliers_influence import variance_inflation_factor
 from statsmodels.stats.stattools import durbin_watson, jarque_bera
 
-from mlr_app.analysis.checks import Verdict, next_step, overview, run_checks
-from mlr_app.analysis.checks.trial import standardised_residuals
-from mlr_app.analysis.design import PLOTTED_ROWS, build_design
-from mlr_app.analysis.result import fit
-from mlr_app.analysis.spec import Spec
+from mlr_app.analysis.checks import run_checks
+from mlr_app.analysis.checks.check import Outcome
+from mlr_app.analysis.checks.verdict import next_step, verdict
+from mlr_app.analysis.design.matrix import PLOTTED_ROWS, build_design
+from mlr_app.analysis.design.spec import Spec
+from mlr_app.analysis.inference.fitting import fit
 from mlr_app.figures.diagnostics import check_figure, interval_figure
-from mlr_app.reading import Kind, read_table
+from mlr_app.reading import ColumnFormat, Kind, read_table
 from mlr_app.ui.workspace import Workspace
 from mlr_core import GradientDescent, Lasso, Ridge
 
@@ -28,8 +29,9 @@ def fitted_to(frame, spec=SPEC, solver=None):
     """Goes around the reader, which would take most of the time. The first row is line 2."""
     kinds = {name: KINDS[column.dtype.kind] for name, column in frame.items()}
     labels = {name: "category" for name, kind in kinds.items() if kind is Kind.LABEL}
+    formats = {name: ColumnFormat(kind) for name, kind in kinds.items()}
     frame = frame.astype(labels).set_axis(np.arange(len(frame)) + 2)
-    return fit(build_design(replace(ANY_TABLE, frame=frame, kinds=kinds), spec), solver)
+    return fit(build_design(replace(ANY_TABLE, frame=frame, formats=formats), spec), solver)
 
 
 def checks_of(*arguments):
@@ -90,7 +92,7 @@ def test_a_million_rows_with_faults_too_small_to_matter_raise_no_alarm():
     b = a + 0.1 * apart
     frame = pd.DataFrame({"day": np.arange(rows), "a": a, "b": b, "y": a + b + 0.05 * a**2 + noise})
     checks = checks_of(frame)
-    assert {check.verdict for check in checks.values()} == {Verdict.FINE}
+    assert {check.outcome for check in checks.values()} == {Outcome.FINE}
     assert checks["autocorrelation"].p_value < 1e-9
     assert checks["collinearity"].statistic > 90
 
@@ -126,7 +128,7 @@ def test_weighted_influence_matches_statsmodels():
     X = sm.add_constant(frame[["a", "b"]].to_numpy()) * roots[:, None]
     expected = sm.OLS(frame["y"].to_numpy() * roots, X).fit().get_influence()
     spec = replace(SPEC, weights="w")
-    residuals = standardised_residuals(fitted_to(frame, spec))
+    residuals = fitted_to(frame, spec).standardised_residuals
     assert residuals == pytest.approx(expected.resid_studentized_internal)
     check = checks_of(frame, spec)["influence"]
     assert (check.lines, check.statistic) == ((5,), pytest.approx(abs(expected.dffits[0][3])))
@@ -173,10 +175,15 @@ def test_a_missing_intercept_is_found_only_when_it_is_missed():
 )
 def test_one_remedy_cures_the_samples_made_for_it(sample, label):
     workspace = Workspace.of_sample(sample)
-    remedy = next_step(run_checks(workspace.settled))
+    remedy = next_step(run_checks(workspace.analysis.at_optimum.result))
     assert remedy.label == label
-    workspace.chosen_spec = remedy.spec
-    assert overview(workspace.settled, run_checks(workspace.settled)).verdict is Verdict.FINE
+    workspace.choose(spec=remedy.spec)
+    assert (
+        verdict(
+            workspace.analysis.at_optimum.result, run_checks(workspace.analysis.at_optimum.result)
+        ).outcome
+        is Outcome.FINE
+    )
 
 
 def test_a_target_that_can_be_negative_is_never_offered_its_logarithm():
@@ -212,7 +219,7 @@ def test_one_typo_in_an_exact_table_is_the_only_problem():
     frame.loc[0, "y"] += 1
     checks = checks_of(frame)
     assert checks["influence"].lines == (2,)
-    assert checks["curvature"].verdict is checks["variance"].verdict is Verdict.SKIPPED
+    assert checks["curvature"].outcome is checks["variance"].outcome is Outcome.SKIPPED
 
 
 def test_the_right_weights_settle_unequal_variance():
@@ -224,10 +231,10 @@ def test_the_right_weights_settle_unequal_variance():
 def test_leverage_one_is_named_and_rules_out_robust_errors():
     kind, spec = ["rare", *["usual"] * 199], Spec("y", ("a", "b", "kind"))
     clean = checks_of(generate(200).assign(kind=kind), spec)["influence"]
-    assert clean.verdict is Verdict.FINE
+    assert clean.outcome is Outcome.FINE
     assert "line 2 (leverage 1)" in clean.text
     uneven = checks_of(generate(200, "variance").assign(kind=kind), spec)["variance"]
-    assert (uneven.verdict, uneven.remedies) == (Verdict.PROBLEM, ())
+    assert (uneven.outcome, uneven.remedies) == (Outcome.PROBLEM, ())
     assert "leverage 1" in uneven.text
 
 
@@ -255,7 +262,7 @@ def test_a_feature_made_of_others_can_be_dropped():
 
 
 def test_overlapping_features_that_both_matter_are_not_dropped():
-    checks = run_checks(Workspace.of_sample("bodies").settled)
+    checks = run_checks(Workspace.of_sample("bodies").analysis.at_optimum.result)
     assert [(check.name, check.remedies) for check in checks if check.is_problem] == [
         ("collinearity", ())
     ]
@@ -265,21 +272,21 @@ def test_only_time_orders_the_rows():
     frame = generate(200, "autocorrelation")
     dates = pd.date_range("2020-01-01", periods=200)
     ranked = generate(200).sort_values("y")
-    for rows, verdict in [
-        (frame.drop(columns="day").assign(sold=dates), Verdict.PROBLEM),
-        (frame.iloc[::-1], Verdict.PROBLEM),
-        (frame.rename(columns={"day": "holiday"}), Verdict.SKIPPED),
-        (ranked, Verdict.SKIPPED),
-        (ranked.assign(rank=np.arange(200)), Verdict.SKIPPED),
-        (ranked.assign(year=ranked["day"] // 50).sort_values(["year", "y"]), Verdict.SKIPPED),
+    for rows, outcome in [
+        (frame.drop(columns="day").assign(sold=dates), Outcome.PROBLEM),
+        (frame.iloc[::-1], Outcome.PROBLEM),
+        (frame.rename(columns={"day": "holiday"}), Outcome.SKIPPED),
+        (ranked, Outcome.SKIPPED),
+        (ranked.assign(rank=np.arange(200)), Outcome.SKIPPED),
+        (ranked.assign(year=ranked["day"] // 50).sort_values(["year", "y"]), Outcome.SKIPPED),
     ]:
-        assert checks_of(rows)["autocorrelation"].verdict is verdict
+        assert checks_of(rows)["autocorrelation"].outcome is outcome
 
 
 def test_a_penalty_handles_collinearity_and_its_shrinkage_is_no_fault():
     checks = checks_of(generate(200, "collinearity"), SPEC, Ridge(alpha=5.0))
-    assert checks.pop("collinearity").verdict is Verdict.HANDLED
-    assert {check.verdict for check in checks.values()} == {Verdict.FINE}
+    assert checks.pop("collinearity").outcome is Outcome.HANDLED
+    assert {check.outcome for check in checks.values()} == {Outcome.FINE}
 
 
 def test_an_unfinished_descent_is_checked_at_its_optimum():
@@ -298,10 +305,12 @@ def test_an_unfinished_descent_is_checked_at_its_optimum():
 )
 def test_without_residuals_checks_are_skipped_with_the_reason(frame, solver, reason):
     result = fitted_to(frame, SPEC, solver)
-    checks = [check for check in run_checks(result) if check.name != "collinearity"]
-    assert all(check.verdict is Verdict.SKIPPED and reason in check.text for check in checks)
-    assert overview(result, tuple(checks)).verdict is Verdict.SKIPPED
-    assert not check_figure(result, checks[0]).data
+    checks = [
+        check for check in run_checks(result) if check.name not in ("collinearity", "coverage")
+    ]
+    assert all(check.outcome is Outcome.SKIPPED and reason in check.text for check in checks)
+    assert verdict(result, tuple(checks)).outcome is Outcome.SKIPPED
+    assert check_figure(result, checks[1]) is None
 
 
 @pytest.mark.parametrize(("scale", "offset"), [(1e-100, 0), (1e100, 0), (1, 1e9)])
@@ -309,7 +318,7 @@ def test_units_change_no_finding(scale, offset):
     frame = generate(150, "curvature")
     moved = frame.assign(a=frame["a"] * scale + offset, y=frame["y"] * scale - offset)
     for check, expected in zip(checks_of(moved).values(), checks_of(frame).values(), strict=True):
-        assert (check.verdict, check.lines) == (expected.verdict, expected.lines)
+        assert (check.outcome, check.lines) == (expected.outcome, expected.lines)
         assert check.statistic == pytest.approx(expected.statistic, rel=1e-4, nan_ok=True)
 
 
@@ -319,12 +328,12 @@ def test_passing_the_checks_does_not_vouch_for_an_overfitted_or_empty_model():
     empty = fitted_to(generate(100).assign(y=generate(100, seed=1)["y"]))
     flattened = fitted_to(generate(100), SPEC, Lasso(alpha=100.0))
     for result, words in [
-        (workspace.settled, "lower degree"),
+        (workspace.analysis.at_optimum.result, "lower degree"),
         (empty, "no more than chance"),
         (flattened, "smaller alpha"),
     ]:
-        answer = overview(result, run_checks(result))
-        assert answer.verdict is Verdict.PROBLEM
+        answer = verdict(result, run_checks(result))
+        assert answer.outcome is Outcome.PROBLEM
         assert words in answer.text
 
 
@@ -343,3 +352,66 @@ def test_checks_load_neither_plotly_nor_scipy_stats():
         "import sys, mlr_app.analysis.checks; print({'plotly', 'scipy.stats'} & {*sys.modules})"
     )
     assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "set()"
+
+
+def headline(*arguments):
+    result = fitted_to(*arguments)
+    return verdict(result, run_checks(result))
+
+
+ANSCOMBE_IV = pd.DataFrame(
+    {
+        "a": [8, 8, 8, 8, 8, 8, 8, 19, 8, 8, 8],
+        "y": [6.58, 5.76, 7.71, 8.84, 8.47, 7.04, 5.25, 12.5, 5.56, 7.91, 6.89],
+    }
+)
+
+
+def test_a_slope_that_rests_on_one_row_is_not_vouched_for():
+    assert "a rests on line 9" in headline(ANSCOMBE_IV, Spec("y", ("a",))).text
+    for seed in range(20):
+        frame = generate(40, seed=seed).assign(y=lambda rows: rows["y"] - 2 * rows["a"])
+        frame.loc[3, ["a", "y"]] += [40, 9]
+        if "influence" not in problems(frame):  # then the other rows do lean the same way
+            assert textbook_fit(frame.drop(index=3)).fit().pvalues["a"] < 0.1
+
+
+def test_a_remote_row_that_the_others_confirm_is_no_problem():
+    frame = generate(40)
+    frame.loc[3, ["a", "y"]] += [40, 80]
+    assert "influence" not in problems(frame)
+
+
+@pytest.mark.parametrize(
+    ("rows", "terms", "least", "most"), [(168, 90, 1, 1), (60, 30, 0.9, 1), (100, 12, 0, 0)]
+)
+def test_overfitting_leads_the_verdict(rows, terms, least, most):
+    leads = []
+    for seed in range(10):
+        rng = np.random.default_rng(seed)
+        frame = pd.DataFrame(rng.normal(size=(rows, terms))).add_prefix("x")
+        spec = Spec("y", tuple(frame))
+        answer = headline(frame.assign(y=frame["x0"] * 3 + rng.normal(size=rows)), spec)
+        leads.append("will not carry over" in answer.title)
+    assert least <= np.mean(leads) <= most
+
+
+def test_many_lost_rows_lead_the_verdict_and_a_few_do_not():
+    frame = generate(100, "curvature")
+    assert "misses a pattern" in headline(frame.assign(b=frame["b"].where(frame.index >= 9))).title
+    lost = headline(frame.assign(b=frame["b"].where(frame.index >= 30)))
+    assert lost.text.startswith('30 of 100 rows are lost to gaps in "b"')
+    assert lost.text.endswith("Also found: curvature.")
+    assert not problems(generate(100), replace(SPEC, excluded_lines=tuple(range(2, 50))))
+
+
+def test_a_numeric_column_that_the_defaults_left_out_is_a_problem():
+    frame = generate(100).drop(columns="day")
+    answer = headline(frame.assign(c=frame["a"].abs().where(frame.index >= 40)))
+    assert answer.outcome is Outcome.PROBLEM
+    assert 'column "c"' in answer.text
+
+
+def test_a_perfect_fit_names_the_columns_that_add_up_to_the_target():
+    frame = generate(50).assign(y=lambda rows: rows["a"] + 2 * rows["day"])
+    assert "y = 2 × day + a." in headline(frame, Spec("y", ("day", "a", "b"))).text

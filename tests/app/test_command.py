@@ -7,10 +7,10 @@ import pytest
 from numpy.testing import assert_allclose
 
 from mlr_app import limits
-from mlr_app.analysis.solvers import METHODS
+from mlr_app.analysis.solvers.kinds import SOLVERS
 
 
-@pytest.mark.parametrize("solver", METHODS)
+@pytest.mark.parametrize("solver", SOLVERS)
 def test_every_solver_arrives_with_its_defaults(fitted, shop, solver):
     ours = fitted(shop, "--feature size --feature age --solver", solver)
     exact = np.linalg.lstsq(np.c_[np.ones(150), shop[["size", "age"]]], shop["sales"])[0]
@@ -50,7 +50,7 @@ def test_default_features_leave_out_what_cannot_help_and_say_why(fitted, shop):
         "CustomerId": np.random.default_rng(0).permutation(rows) + 5000,
         "flat": 3,
         "comment": [f"note {row}" for row in rows],
-        "patchy": shop["age"].where(rows > 10),
+        "patchy": shop["age"].where(rows > 60),
     }
     ours = fitted(shop.assign(**extras)[[*extras, *shop]].assign(order_id=rows * 3))
     assert (ours.target, ours.features) == ("sales", ["size", "age", "area", "floor", "w"])
@@ -193,5 +193,5 @@ def test_any_table_and_model_gives_a_fit_or_a_refusal(run, seed):
     choices = ["--degree 3", "--no-intercept", "--robust", "--hold-out 0.3", "--log y", "--json"]
     choices += ["--interaction a b", "--weights c", "--save m.json", "--categorical a"]
     options = rng.choice(choices, 3, replace=False)
-    outcome = run(pd.DataFrame(columns), *options, "--solver", rng.choice(list(METHODS)))
+    outcome = run(pd.DataFrame(columns), *options, "--solver", rng.choice(list(SOLVERS)))
     assert outcome.err.startswith("Error: ") if outcome.exit == 2 else "y" in outcome.out

@@ -6,10 +6,11 @@ import pytest
 import statsmodels.formula.api as smf
 
 from mlr_app.analysis.comparison import compare
-from mlr_app.analysis.design import build_design
-from mlr_app.analysis.result import fit
-from mlr_app.analysis.spec import Spec
-from mlr_app.analysis.statistics import cross_validated_rmse
+from mlr_app.analysis.design.matrix import build_design
+from mlr_app.analysis.design.spec import Spec
+from mlr_app.analysis.inference.fitting import fit
+from mlr_app.analysis.inference.statistics import cross_validated_rmse
+from mlr_app.api import Analysis
 from mlr_app.errors import InputError
 from mlr_app.reading import read_table
 from mlr_core import Exact, GradientDescent, Ridge
@@ -24,7 +25,8 @@ def table_of(frame):
 
 
 def compared(frame, pinned, current, solver=EXACT):
-    return compare(table_of(frame), pinned, EXACT, current, solver)
+    table = table_of(frame)
+    return compare(Analysis(table, pinned), Analysis(table, current, solver))
 
 
 def missing(model):

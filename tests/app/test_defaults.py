@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from mlr_app.analysis.defaults import default_features, default_target
+from mlr_app.analysis.design.defaults import default_features, default_target
 from mlr_app.errors import InputError
 from mlr_app.reading import read_table
 
@@ -26,13 +26,13 @@ def is_feature(name, values):
     ("name", "values"),
     [
         *((name, range(1, 7)) for name in ["", "No.", "Observation", "Student", "index"]),
-        *((name, range(1, 41)) for name in ["instant", "X", "Week No"]),
+        *((name, range(1, 41)) for name in ["Week No", "row"]),
         ("", SCATTERED),
         ("CustomerId", [7, 7, 3, 9]),
         ("Order number", [10577, 10234, 48800, 20011]),
         ("flat", [2, 2, 2, 2]),
         ("name", ["Ann", "Bo", "Cy", "Di"]),
-        ("patchy", [1.5, None, 2.5, 4.5]),
+        ("patchy", [1.5, None, 2.5, None, 4.5]),
     ],
 )
 def test_left_out(name, values):
@@ -42,7 +42,8 @@ def test_left_out(name, values):
 @pytest.mark.parametrize(
     ("name", "values"),
     [
-        *((name, range(1, 41)) for name in ["month", "t", "Age", "x1"]),
+        *((name, range(1, 41)) for name in ["month", "t", "Age", "x1", "temperature", "X"]),
+        ("patchy", [1.5, None, 2.5, 4.5, None, 7.0]),
         ("dose", range(1, 7)),
         ("Price index", [100, 103, 108, 107]),
         ("votes_no", SCATTERED),
@@ -67,3 +68,18 @@ def test_target_is_the_last_column_worth_predicting():
     assert default_target(table_of({"y": SCATTERED, "flat": 1, "id": range(6)})) == "y"
     with pytest.raises(InputError, match="No column can be the target"):
         default_target(table_of({"flat": 1, "id": range(6)}))
+
+
+@pytest.mark.parametrize(
+    ("names", "target"),
+    [
+        (["y", "a", "b"], "y"),
+        (["a", "Target", "y"], "Target"),
+        (["a", "b", "flag"], "b"),
+        (["a", "y", "flag"], "y"),
+        (["flag"], "flag"),
+    ],
+)
+def test_a_named_target_wins_and_a_flag_loses(names, target):
+    columns = {name: [0, 1, None, 1, 0, 1] if name == "flag" else SCATTERED for name in names}
+    assert default_target(table_of(columns | {"kind": list("pqpqpq")})) == target

@@ -12,8 +12,8 @@ import pandas as pd
 import pytest
 import statsmodels.formula.api as smf
 
-from mlr_app.analysis.prediction import NUMBERS, predict, read_rows
-from mlr_app.analysis.spec import Spec
+from mlr_app.analysis.design.spec import Spec
+from mlr_app.analysis.prediction.scoring import NUMBERS, predict, read_rows
 from mlr_app.errors import InputError
 from mlr_app.export import report, tables
 from mlr_app.export.formula import formula_guide, spreadsheet_formula
@@ -25,6 +25,7 @@ from tests.app.models import (
     AWKWARD,
     DECIDED,
     ELABORATE,
+    analysis_of,
     as_bytes,
     dated,
     model_of,
@@ -171,31 +172,35 @@ def test_the_script_reproduces_the_fit_of_a_messy_file(shop, solver, tmp_path, m
         seed=5,
     )
     options = ReadOptions(missing=("-200",), kinds=((floor, Kind.LABEL),))
-    result, name = result_of(text, spec, solver, options), "it's {my} 表.csv"
+    analysis, name = analysis_of(text, spec, solver, options), "it's {my} 表.csv"
     monkeypatch.chdir(tmp_path)
     Path(name).write_bytes(text.encode())
-    Path("fit.py").write_text(python_script(result, name), "utf-8")
-    again = runpy.run_path("fit.py")["result"]
-    np.testing.assert_allclose(again.estimates, result.estimates, rtol=1e-12)
+    Path("fit.py").write_bytes(python_script(analysis, name))
+    again = runpy.run_path("fit.py")["analysis"].result
+    np.testing.assert_allclose(again.estimates, analysis.result.estimates, rtol=1e-12)
     assert f"{floor}[10]" in capsys.readouterr().out
 
 
 @pytest.fixture
 def report_of(monkeypatch):
     """The report's text without Plotly's script, which the browser test covers."""
-    monkeypatch.setattr(report, "get_plotlyjs", str)
-    return lambda result: report.report_html(result, "<i>.csv", ["<u>A note"]).decode()
+    monkeypatch.setattr("plotly.offline.get_plotlyjs", str)
+    return lambda analysis: report.report_html(analysis).decode()
 
 
 def test_the_report_has_the_numbers_and_keeps_text_as_text(shop, report_of):
     rows = shop[["sales", "size", "area", "age"]].set_axis(AWKWARD, axis=1)
-    page = report_of(result_of(rows, Spec(AWKWARD[0], tuple(AWKWARD[1:]))))
+    page = report_of(
+        analysis_of(
+            "<u>A title\n\n" + rows.to_csv(index=False), Spec(AWKWARD[0], tuple(AWKWARD[1:]))
+        )
+    )
     theirs = smf.ols("sales ~ size + age + area", shop).fit()
     for number in (theirs.params["size"], theirs.bse["age"], theirs.rsquared):
         assert f">{number:.4g}<" in page
     assert page.count("</script>") == 2
     assert not any(tag in page for tag in ("<b>", "<i>", "<u>", "<!--"))
-    for text in (*AWKWARD, "<u>A note", "The header is on line 1", "contains the plotted rows"):
+    for text in (*AWKWARD, "<i>.csv", "The header is on line 3", "contains the plotted rows"):
         assert text in html.unescape(page)
 
 
@@ -210,8 +215,8 @@ def test_the_report_has_the_numbers_and_keeps_text_as_text(shop, report_of):
     ],
 )
 def test_unusual_fits_are_exported_without_statistics(shop, report_of, rows, solver, said):
-    result = result_of(shop[:rows], Spec("sales", ("size", "age")), solver)
-    page = report_of(result)
+    analysis = analysis_of(shop[:rows], Spec("sales", ("size", "age")), solver)
+    page, result = report_of(analysis), analysis.result
     assert said in page
     assert "Std. error" not in page
     assert residuals_csv(result).splitlines()[0].endswith(b"sales,fitted,residual")

@@ -11,18 +11,19 @@ import pandas as pd
 import pytest
 
 from mlr_app import limits
-from mlr_app.analysis.answer import in_words, starting_values
-from mlr_app.analysis.prediction import NUMBERS, predict_values, prediction_notes
-from mlr_app.analysis.spec import Spec
+from mlr_app.analysis.design.spec import Spec
+from mlr_app.analysis.prediction.scoring import NUMBERS, predict_values, prediction_notes
+from mlr_app.analysis.prediction.typed_row import in_words, starting_values
 from mlr_app.errors import InputError
 from mlr_app.export.formula import spreadsheet_formula
-from mlr_app.export.model_file import checksum, dump_model, load_model
+from mlr_app.export.model_file import checksum, dump_model, parse_model
 from mlr_core import Lasso
 from tests.app.models import AWKWARD, ELABORATE, dated, model_of, scored
 
 # Version 1 must open in every later release: add new fixtures, and never change these.
 FIXTURES = Path(__file__).parents[1] / "fixtures"
 SAVED = (FIXTURES / "model-v1.json").read_bytes()
+RESAVED = dump_model(parse_model(SAVED))
 PINNED = (FIXTURES / "model-v1-predictions.csv").read_text("utf-8")
 JUNK = [
     None,
@@ -70,7 +71,7 @@ def test_a_loaded_model_is_identical(shop, spec, solver):
     rows[AWKWARD] = rows[["sales", "size", "area", "age"]]
     model = model_of(rows[:100], spec, solver)
     data = dump_model(model)
-    loaded = load_model(data)
+    loaded = parse_model(data)
     pd.testing.assert_frame_equal(scored(loaded, rows), scored(model, rows), check_exact=True)
     assert prediction_notes(loaded) == prediction_notes(model)
     assert dump_model(loaded) == data
@@ -78,13 +79,17 @@ def test_a_loaded_model_is_identical(shop, spec, solver):
 
 def test_version_1_gives_its_pinned_predictions():
     pinned = pd.read_csv(FIXTURES / "model-v1-predictions.csv")
-    got = scored(load_model(SAVED), PINNED)
+    got = scored(parse_model(SAVED), PINNED)
     np.testing.assert_allclose(got[NUMBERS], pinned[NUMBERS], rtol=1e-12)
     assert (got["note"] != "").tolist() == pinned["note"].notna().tolist()
 
 
-def test_what_is_written_is_still_version_1():
-    assert dump_model(load_model(SAVED)) == SAVED
+def test_version_1_is_saved_again_whole():
+    old, new = unsigned(SAVED), unsigned(RESAVED)
+    for feature in old["features"]:
+        if feature.get("logged") is False:
+            del feature["logged"]
+    assert new == old | {"version": 2}
 
 
 def test_the_file_holds_no_rows(shop):
@@ -95,7 +100,7 @@ def test_the_file_holds_no_rows(shop):
 def test_a_tool_may_reformat_the_file():
     rewritten = json.dumps(json.loads(SAVED), indent=4, sort_keys=True).replace(".0,", ",")
     for encoding in ("utf-8-sig", "utf-16"):
-        assert dump_model(load_model(rewritten.encode(encoding))) == SAVED
+        assert dump_model(parse_model(rewritten.encode(encoding))) == RESAVED
 
 
 @pytest.mark.parametrize(
@@ -108,21 +113,21 @@ def test_a_tool_may_reformat_the_file():
         (SAVED[:-40], "damaged"),
         (SAVED.replace(b'"rows": 150', b'"rows": 151'), "changed after it was saved"),
         (SAVED.replace(b'"rows": 150', b'"rows": NaN'), "changed after it was saved"),
-        (SAVED.replace(b'"version": 1', b'"version": 2'), "version 2, from a newer MLR Lab"),
+        (SAVED.replace(b'"version": 1', b'"version": 3'), "version 3, from a newer MLR Lab"),
     ],
     ids=range(8),
 )
 def test_refusals(data, message):
     with pytest.raises(InputError, match=message):
-        load_model(data)
+        parse_model(data)
 
 
 def test_oversized_files_are_refused_before_they_are_parsed(monkeypatch):
     monkeypatch.setattr(json, "loads", lambda *_, **__: pytest.fail("The file was parsed."))
     with pytest.raises(InputError, match="at most 64 MB"):
-        load_model(b" " * (limits.MODEL_FILE_BYTES + 1))
+        parse_model(b" " * (limits.MODEL_FILE_BYTES + 1))
     with pytest.raises(InputError, match="not an MLR Lab model"):
-        load_model(b"[" + b"[]," * 3_000_000 + b"0]")
+        parse_model(b"[" + b"[]," * 3_000_000 + b"0]")
 
 
 def test_damaged_bytes_are_refused_or_harmless():
@@ -131,7 +136,7 @@ def test_damaged_bytes_are_refused_or_harmless():
         at = rng.randrange(len(SAVED))
         data = SAVED[:at] + rng.randbytes(rng.randrange(3)) + SAVED[at + rng.randrange(3) :]
         with contextlib.suppress(InputError):
-            assert dump_model(load_model(data)) == SAVED
+            assert dump_model(parse_model(data)) == RESAVED
 
 
 def damage(content, rng):
@@ -157,7 +162,7 @@ def test_damage_with_a_matching_checksum_is_refused_or_predicts():
         part = rng.choice([content, content["features"], content["terms"]])
         damage(part, rng)
         with contextlib.suppress(InputError):
-            model = load_model(signed(content))
+            model = parse_model(signed(content))
             answer = predict_values(model, [starting_values(model)]).iloc[0]
             assert math.isfinite(answer["prediction"]) or answer["note"]
             in_words(answer, model.encoding.target)

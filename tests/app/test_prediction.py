@@ -11,12 +11,12 @@ import pytest
 import statsmodels.formula.api as smf
 from click.testing import CliRunner
 
-from mlr_app.analysis import prediction
-from mlr_app.analysis.answer import in_words, spelled, starting_values
-from mlr_app.analysis.design import OpenQuestion
-from mlr_app.analysis.model import Model
-from mlr_app.analysis.prediction import NUMBERS, blank_target_rows, predict, predict_values
-from mlr_app.analysis.spec import Spec
+from mlr_app.analysis.design.matrix import OpenQuestion
+from mlr_app.analysis.design.spec import Spec
+from mlr_app.analysis.prediction import scoring
+from mlr_app.analysis.prediction.model import Model
+from mlr_app.analysis.prediction.scoring import NUMBERS, blank_target_rows, predict, predict_values
+from mlr_app.analysis.prediction.typed_row import in_words, spelled, starting_values
 from mlr_app.cli import main
 from mlr_app.errors import InputError
 from mlr_app.reading import ReadOptions
@@ -116,7 +116,7 @@ def test_features_that_differ_in_case_do_not_share_a_column(shop):
 
 
 def test_unusable_rows_stay_in_place_with_the_reason(shop, monkeypatch):
-    monkeypatch.setattr(prediction, "BLOCK_NUMBERS", 16)
+    monkeypatch.setattr(scoring, "BLOCK_NUMBERS", 16)
     spec = Spec("sales", ("size", "area", "floor"), logged=("size",), categorical=("floor",))
     model = model_of(shop, spec)
     text = "size,area,floor\n40,moon,1\n,west,1\n40,west,2\n0,west,7\nbig,,1\n40,west,2.0\n"
@@ -212,7 +212,7 @@ def test_a_penalised_model_predicts_without_intervals(shop):
     answer = scored(model, "40,5,west").iloc[0]
     assert answer[NUMBERS].isna().tolist() == [False, True, True, True, True]
     assert in_words(answer, model.encoding.target) == []
-    assert "penalty" in prediction.prediction_notes(model)[0]
+    assert "penalty" in scoring.prediction_notes(model)[0]
 
 
 def test_rows_with_a_blank_target(shop):

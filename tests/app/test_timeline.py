@@ -12,13 +12,13 @@ from streamlit.testing.v1 import AppTest
 from mlr_app.analysis.lab import maths
 from mlr_app.analysis.lab.contours import Contours
 from mlr_app.analysis.lab.race import enter, sweep
-from mlr_app.analysis.lab.runs import chosen_run, nearby_runs
+from mlr_app.analysis.lab.runs import chosen_run, iteration_stops, nearby_runs
 from mlr_app.analysis.lab.scene import Scene
-from mlr_app.analysis.solvers import METHODS
+from mlr_app.analysis.solvers.kinds import SOLVERS
 from mlr_app.figures.race import race_chart, sweep_chart
 from mlr_app.paths import HOME
+from mlr_app.ui.choices import View
 from mlr_app.ui.fit.timeline import timeline_data
-from mlr_app.ui.fit.view_controls import View
 from mlr_app.ui.session import Session
 from mlr_app.ui.workspace import Workspace
 from mlr_core import GradientDescent
@@ -61,23 +61,23 @@ def unpacked(packed):
 @pytest.mark.parametrize("model", MODELS.values(), ids=MODELS)
 def test_every_kind_of_model_draws_its_own_residuals_and_loss(wide_shop, model, solver):
     workspace = opened(wide_shop, **model)
-    workspace.solver_name, workspace.extras["view"] = solver, View(sticks=True)
-    data, result = timeline_data(workspace), workspace.result
+    workspace.choose(solver_name=solver, view=View(sticks=True))
+    data, result = timeline_data(workspace), workspace.analysis.result
     json.dumps(data, allow_nan=False)
     last = np.searchsorted(data["run"]["steps"], 1000, "right") - 1
     final = {name: unpacked(track)[last] for name, track in data["run"]["tracks"].items()}
-    weights = workspace.design.training.weights
+    weights = workspace.analysis.design.training.weights
     assert final["mse"][0] == pytest.approx(np.average(result.residuals**2, weights=weights))
 
-    settled, sticks = workspace.settled, data["scene"]["sticks"]
-    shape = Scene.of(settled).shape(settled.solution.parameters[None])[0]
+    optimum, sticks = workspace.analysis.at_optimum.result, data["scene"]["sticks"]
+    shape = Scene.of(optimum).shape(optimum.solution.parameters[None])[0]
     gaps = sticks["tips"][-1] - unpacked(sticks["basis"]) @ shape
-    assert gaps == pytest.approx(settled.residuals, abs=1e-8)
+    assert gaps == pytest.approx(optimum.residuals, abs=1e-8)
 
 
 def test_the_surface_is_the_prediction_with_the_other_features_held(shop):
     workspace = opened(shop, features=("size", "w", "age", "area"), powers=(("age", 2),))
-    workspace.solver_name, workspace.extras["view"] = "auto", View(axes=("age", "size"))
+    workspace.choose(solver_name="auto", view=View(axes=("age", "size")))
     data = timeline_data(workspace)
     heights = unpacked(data["scene"]["basis"]) @ unpacked(data["run"]["tracks"]["shape"])[0]
     age, size = data["scene"]["vertices"]
@@ -92,7 +92,7 @@ def test_the_surface_is_the_prediction_with_the_other_features_held(shop):
 def test_the_loss_is_level_along_a_contour_once_the_rest_is_refitted(shop, standardise):
     workspace = opened(shop, features=("size", "age", "w"))
     workspace.tune(standardise=standardise)
-    contours = Contours.of(workspace.result, ("age", "size"))
+    contours = Contours.of(workspace.analysis.result, ("age", "size"))
     columns = shop[["age", "size", "w", "sales"]]
     table = ((columns - columns.mean()) / columns.std(ddof=0) if standardise else columns).values
 
@@ -108,7 +108,7 @@ def test_the_loss_is_level_along_a_contour_once_the_rest_is_refitted(shop, stand
 def test_thinning_keeps_the_early_steps_and_both_sides_of_a_zigzag(shop):
     workspace = opened(shop, features=("size", "age"))
     workspace.tune(learning_rate=1e-5, iterations=20_000)
-    steps = chosen_run(workspace.result).steps
+    steps = chosen_run(workspace.analysis.result).steps
     assert len(steps) < 500
     assert steps[:100].tolist() == list(range(100))
     assert steps[-1] == 20_000
@@ -117,8 +117,9 @@ def test_thinning_keeps_the_early_steps_and_both_sides_of_a_zigzag(shop):
 
 def test_a_run_of_the_fan_is_the_run_that_a_release_would_make(shop):
     workspace = opened(shop, features=("size", "age"))
-    problem, rates = workspace.design.problem, timeline_data(workspace)["sliders"]["rates"]
-    for rate, run in list(zip(rates, nearby_runs(workspace.solver, problem), strict=True))[::4]:
+    problem, rates = workspace.analysis.design.problem, timeline_data(workspace)["sliders"]["rates"]
+    runs = nearby_runs(GradientDescent(iterations=5000), problem, iteration_stops(workspace.solver))
+    for rate, run in list(zip(rates, runs, strict=True))[::4]:
         history = GradientDescent(rate, iterations=5000).solve(problem).history
         assert run.steps[-1] == len(history.loss) - 1
         assert run.parameters == pytest.approx(history.parameters[run.steps])
@@ -138,7 +139,7 @@ def test_the_worked_update_is_the_textbook_one_even_at_the_last_step(shop, itera
     X, y = np.column_stack([np.ones(len(shop)), shop[["size", "age"]]]), shop["sales"].to_numpy()
     theta = 1e-4 * X.T @ y / len(y)
     gradient = X.T @ (X @ theta - y) / len(y)
-    rows = maths.updates(workspace.solver, workspace.result, np.array([2]))[2]
+    rows = maths.updates(workspace.solver, workspace.analysis.result, np.array([2]))[2]
     shown = np.array([[float(cell.replace(",", "")) for cell in row[1:]] for row in rows])
     expected = np.column_stack([theta, gradient, -1e-4 * gradient, theta - 1e-4 * gradient])
     assert shown == pytest.approx(expected, rel=1e-3)
@@ -161,13 +162,13 @@ def test_long_names_stay_apart_in_the_equation(shop):
 def test_compare_draws_the_mse_that_the_fit_page_shows(shop):
     workspace = opened(shop, features=("size", "age"))
     workspace.tune(iterations=3)
-    design, solver = workspace.design, workspace.solver
-    problem, least = design.problem, workspace.settled.scores.mse
+    design, solver = workspace.analysis.design, workspace.solver
+    problem, least = design.problem, workspace.analysis.at_optimum.result.scores.mse
     race = race_chart(problem, [enter(design, solver)])
-    assert race.data[0].y[-1] == pytest.approx(workspace.result.scores.mse - least)
+    assert race.data[0].y[-1] == pytest.approx(workspace.analysis.result.scores.mse - least)
     rates = sweep_chart(problem, {"descent": sweep(problem, solver)})
     workspace.tune(learning_rate=float(rates.data[0].x[20]))
-    assert rates.data[0].y[20] == pytest.approx(workspace.result.scores.mse)
+    assert rates.data[0].y[20] == pytest.approx(workspace.analysis.result.scores.mse)
     assert rates.layout.shapes[0].y0 == pytest.approx(least)
 
 
@@ -191,7 +192,7 @@ def run_page(workspace, page="fit"):
 @pytest.mark.parametrize(
     ("solver", "numbers"),
     {
-        **{name: [] for name in METHODS},
+        **{name: [] for name in SOLVERS},
         "momentum": ["Momentum"],
         "adam": ["β₁", "β₂"],
         "sgd": ["Batch size", "Decay", "Seed"],
@@ -202,7 +203,7 @@ def run_page(workspace, page="fit"):
 )
 def test_each_solver_shows_its_own_settings_and_its_maths(solver, numbers):
     workspace = Workspace.of_sample("penguins")
-    workspace.solver_name = solver
+    workspace.choose(solver_name=solver)
     app = run_page(workspace)
     assert not app.exception
     assert [number.label for number in app.number_input] == numbers
@@ -212,10 +213,10 @@ def test_each_solver_shows_its_own_settings_and_its_maths(solver, numbers):
 
 def test_an_automatic_value_is_shown_and_can_be_had_back():
     workspace = Workspace.of_sample("houses")
-    workspace.solver_name = "ridge"
+    workspace.choose(solver_name="ridge")
     app = run_page(workspace)
-    assert app.number_input[0].placeholder == f"auto {workspace.result.solution.alpha:.3g}"
+    assert app.number_input[0].placeholder == f"auto {workspace.analysis.result.solution.alpha:.3g}"
     app.number_input[0].set_value(2.0).run()
-    assert workspace.result.solution.alpha == 2
+    assert workspace.analysis.result.solution.alpha == 2
     app.number_input[0].set_value(None).run()
     assert workspace.solver.alpha is None

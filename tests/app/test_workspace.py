@@ -29,7 +29,7 @@ def session():
 
 @pytest.mark.parametrize("sample", SAMPLES)
 def test_every_sample_fits(sample):
-    assert Workspace.of_sample(sample).settled.scores.r2 > 0.3
+    assert Workspace.of_sample(sample).analysis.at_optimum.result.scores.r2 > 0.3
 
 
 def test_a_bad_file_leaves_the_work_in_place(session):
@@ -41,15 +41,15 @@ def test_a_bad_file_leaves_the_work_in_place(session):
 
 def test_a_corrected_file_keeps_the_model_and_gives_the_corrected_result(session):
     session.workspace.choose_features(["a"])
-    before = session.workspace.settled.estimates
+    before = session.workspace.analysis.at_optimum.result.estimates
     session.open_file("mine.csv", TABLE.replace(b",17", b",27"))
     assert session.workspace.spec.features == ("a",)
-    assert session.workspace.settled.estimates[1] > before[1] + 0.5
+    assert session.workspace.analysis.at_optimum.result.estimates[1] > before[1] + 0.5
 
 
 def test_a_replaced_file_is_let_go(session):
     replaced = session.workspace
-    table = weakref.ref(replaced.result.design.table)
+    table = weakref.ref(replaced.analysis.result.design.table)
     session.open_file("other.csv", TABLE)
     assert (table(), replaced.data) == (None, b"")
 
@@ -63,12 +63,12 @@ def test_a_failed_reading_changes_nothing(session):
 
 def test_a_change_recomputes_only_what_depends_on_it(session):
     workspace = session.workspace
-    design, result = workspace.design, workspace.result
-    assert workspace.result is result
+    design, result = workspace.analysis.design, workspace.analysis.result
+    assert workspace.analysis.result is result
     workspace.tune(learning_rate=0.01)
-    assert workspace.design is design
-    assert workspace.result.solution.learning_rate == 0.01
-    assert workspace.settled.estimates == pytest.approx([3, 2, -1])
+    assert workspace.analysis.design is design
+    assert workspace.analysis.result.solution.learning_rate == 0.01
+    assert workspace.analysis.at_optimum.result.estimates == pytest.approx([3, 2, -1])
 
 
 def test_default_features_follow_the_target(session):
@@ -102,9 +102,13 @@ def test_default_features_follow_a_new_reading_and_picked_ones_stay(session, pic
 def test_a_link_restores_every_setting(lesson):
     shared = lesson_workspace(lesson)
     shared.change_spec(logged=(shared.spec.target,), excluded_lines=(3, 4), robust=True)
-    shared.chosen_spec = shared.spec.with_degree(shared.spec.features[0], 2)
+    shared.choose(spec=shared.spec.with_degree(shared.spec.features[0], 2))
     opened = workspace_for(query_for(shared))
-    assert (opened.spec, opened.solver, opened.lesson) == (shared.spec, shared.solver, lesson)
+    assert (opened.spec, opened.solver, opened.choices.lesson) == (
+        shared.spec,
+        shared.solver,
+        lesson,
+    )
 
 
 def test_a_link_says_nothing_about_an_upload(session):
@@ -141,21 +145,21 @@ def test_a_bad_link_is_refused(query):
 )
 def test_each_lesson_shows_its_trouble_and_its_cure_works(lesson, status, solver, cure):
     workspace = lesson_workspace(lesson)
-    assert workspace.result.solution.status is status
-    workspace.solver_name = solver
+    assert workspace.analysis.result.solution.status is status
+    workspace.choose(solver_name=solver)
     workspace.use_solver(replace(workspace.solver, **cure))
-    assert workspace.result.solution.status is Status.OK
+    assert workspace.analysis.result.solution.status is Status.OK
 
 
 def test_the_page_agrees_with_the_noise_lesson():
-    result = lesson_workspace("noise").result
+    result = lesson_workspace("noise").analysis.result
     assert "jittering" in advise(result).text
     assert chosen_run(result).outlook.startswith("Not there")
 
 
 def test_ridge_cures_the_overfitting_lesson():
     workspace = lesson_workspace("overfitting")
-    overfitted = workspace.result
-    workspace.solver_name = "ridge"
+    overfitted = workspace.analysis.result
+    workspace.choose(solver_name="ridge")
     assert overfitted.held_out_scores.rmse > 3 * overfitted.scores.rmse
-    assert workspace.result.held_out_scores.rmse < overfitted.held_out_scores.rmse / 3
+    assert workspace.analysis.result.held_out_scores.rmse < overfitted.held_out_scores.rmse / 3

@@ -1,34 +1,35 @@
-"""Can the fit be trusted? One assumption, one function, one plain verdict.
+"""Can the fit be trusted? One threat, one record, one plain finding.
 
 A fault is a problem only when it is both too clear to be chance and large enough to matter.
 """
 
-from mlr_app.analysis.checks.autocorrelation import autocorrelation
-from mlr_app.analysis.checks.check import TITLES, Check, Finding, Remedy, Verdict
-from mlr_app.analysis.checks.collinearity import collinearity
-from mlr_app.analysis.checks.curvature import curvature
-from mlr_app.analysis.checks.influence import influence
-from mlr_app.analysis.checks.normality import normality
-from mlr_app.analysis.checks.overview import Overview, next_step, overview
-from mlr_app.analysis.checks.trial import Trial, least_squares, why_no_residuals
-from mlr_app.analysis.checks.variance import variance
-from mlr_app.analysis.result import Result
+from mlr_app.analysis.checks.autocorrelation import AUTOCORRELATION
+from mlr_app.analysis.checks.check import Check
+from mlr_app.analysis.checks.collinearity import COLLINEARITY
+from mlr_app.analysis.checks.coverage import COVERAGE
+from mlr_app.analysis.checks.curvature import CURVATURE
+from mlr_app.analysis.checks.influence import INFLUENCE
+from mlr_app.analysis.checks.normality import NORMALITY
+from mlr_app.analysis.checks.overfitting import OVERFITTING, UNDERFITTING
+from mlr_app.analysis.checks.trial import Trial
+from mlr_app.analysis.checks.variance import VARIANCE
+from mlr_app.analysis.inference.fitting import Result
 
-__all__ = ["Check", "Overview", "Remedy", "Verdict", "next_step", "overview", "run_checks"]
+# The greatest threat to the answer comes first. It is also the one to mend first, since a wrong
+# shape or a mistyped row sets off the later checks too.
+CHECKS = (
+    OVERFITTING,
+    COVERAGE,
+    CURVATURE,
+    INFLUENCE,
+    UNDERFITTING,
+    AUTOCORRELATION,
+    VARIANCE,
+    NORMALITY,
+    COLLINEARITY,
+)
 
 
 def run_checks(result: Result) -> tuple[Check, ...]:
-    """Every check, in the order of `TITLES`, on the least-squares fit of the result's terms."""
-    reason = why_no_residuals(result)
-    skipped = Finding(Verdict.SKIPPED, reason or "All but a few rows fit perfectly.")
-    findings = dict.fromkeys(TITLES, skipped)
-    if result.design.problem.has_enough_rows:
-        findings["collinearity"] = collinearity(least_squares(result), result.is_penalised)
-    if not reason:
-        trial = Trial.of(result)
-        findings |= {"influence": influence(trial), "autocorrelation": autocorrelation(trial)}
-        if not trial.is_perfect:
-            findings["curvature"] = curvature(trial)
-            findings["variance"] = variance(trial)
-            findings["normality"] = normality(trial)
-    return tuple(Check(name=name, **vars(finding)) for name, finding in findings.items())
+    trial = Trial.of(result)
+    return tuple(kind.check(trial) for kind in CHECKS)

@@ -5,10 +5,9 @@ import re
 import numpy as np
 from scipy import special
 
-from mlr_app.analysis.checks.check import SIGNIFICANCE, Finding, Verdict
+from mlr_app.analysis.checks.check import SIGNIFICANCE, CheckKind, Finding, Outcome
 from mlr_app.analysis.checks.trial import Trial
-from mlr_app.analysis.design import Design
-from mlr_app.analysis.result import Result
+from mlr_app.analysis.design.matrix import Design
 from mlr_app.reading import Kind
 from mlr_core import Vector
 
@@ -23,17 +22,17 @@ SORTED_SHARE = 0.9  # of the steps between rows of the same date
 
 
 def autocorrelation(trial: Trial) -> Finding:
-    clock = _clock(trial.design)
+    clock = time_column(trial.design)
     if clock is None:
-        return Finding(Verdict.SKIPPED, "No date or time column puts the rows in order.")
-    residuals = weighted_residuals(trial.result)
+        return Finding(Outcome.SKIPPED, "No date or time column puts the rows in order.")
+    residuals = trial.result.weighted_residuals
     total, steps = residuals @ residuals, np.diff(residuals)
     correlation = float(residuals[1:] @ residuals[:-1] / total)
     p_value = float(2 * special.ndtr(-abs(correlation) * np.sqrt(len(residuals))))
 
-    verdict, text = Verdict.FINE, f"In order of {clock}, one error says little about the next."
+    outcome, text = Outcome.FINE, f"In order of {clock}, one error says little about the next."
     if p_value < SIGNIFICANCE and abs(correlation) >= SMALLEST_CORRELATION:
-        verdict = Verdict.PROBLEM
+        outcome = Outcome.PROBLEM
         habit, errors = ("follow", "small") if correlation > 0 else ("reverse", "large")
         text = (
             f"In order of {clock}, each error tends to {habit} the one before (correlation "
@@ -41,15 +40,10 @@ def autocorrelation(trial: Trial) -> Finding:
             "Add a trend or a season as a feature, or use a time-series model."
         )
     durbin_watson = float(steps @ steps / total)
-    return Finding(verdict, text, columns=(clock,), statistic=durbin_watson, p_value=p_value)
+    return Finding(outcome, text, columns=(clock,), statistic=durbin_watson, p_value=p_value)
 
 
-def weighted_residuals(result: Result) -> Vector:
-    weights = result.design.training.weights
-    return result.residuals if weights is None else result.residuals * np.sqrt(weights)
-
-
-def _clock(design: Design) -> str | None:
+def time_column(design: Design) -> str | None:
     """A column of dates or times that runs one way down the file."""
     table = design.table
     for name, kind in table.kinds.items():
@@ -72,3 +66,13 @@ def _sorted_by_target(y: Vector, tied: np.ndarray) -> bool:
     steps = np.diff(y)[tied]
     rises, falls = np.count_nonzero(steps > 0), np.count_nonzero(steps < 0)
     return bool(tied.mean() > 0.5 and max(rises, falls) > SORTED_SHARE * (rises + falls))
+
+
+AUTOCORRELATION = CheckKind(
+    "autocorrelation",
+    "Autocorrelation",
+    "The rows are not independent",
+    "Independent errors cross zero at random. Long runs on one side mean that the rows hold less "
+    "information than their number suggests.",
+    autocorrelation,
+)

@@ -1,56 +1,58 @@
-"""What a check hands back."""
+"""What a check is, and what it hands back."""
 
 import math
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, field
 from enum import StrEnum
 
-from mlr_app.analysis.spec import Spec
+from mlr_app.analysis.checks.trial import Trial
+from mlr_app.analysis.design.spec import Remedy
 
 SIGNIFICANCE = 0.01  # for a whole check, however many things it tries
 
-# In the order to mend them: a wrong shape or a mistyped row sets off the later checks too.
-TITLES = {
-    "curvature": "Curvature",
-    "influence": "Influential rows",
-    "variance": "Unequal variance",
-    "normality": "Non-normal residuals",
-    "collinearity": "Collinearity",
-    "autocorrelation": "Autocorrelation",
-}
 
-
-class Verdict(StrEnum):
-    FINE = "fine"
+class Outcome(StrEnum):
     PROBLEM = "problem"
     HANDLED = "handled"  # the fault is there, and the fit allows for it
+    FINE = "fine"
     SKIPPED = "skipped"
 
 
 @dataclass(frozen=True)
-class Remedy:
-    label: str
-    spec: Spec
+class Finding:
+    outcome: Outcome
+    text: str
+    remedies: tuple[Remedy, ...] = field(default=(), repr=False)  # the best first
+    columns: tuple[str, ...] = ()  # where the fault shows
+    lines: tuple[int, ...] = field(default=(), repr=False)  # the rows at fault
+    statistic: float = math.nan
+    p_value: float = math.nan  # of the statistic alone, before allowing for the others tried
 
 
 @dataclass(frozen=True)
-class Finding:
-    verdict: Verdict
-    text: str
-    remedies: tuple[Remedy, ...] = ()  # the best first
-    columns: tuple[str, ...] = ()  # where the fault shows
-    lines: tuple[int, ...] = ()  # the rows at fault
-    statistic: float = math.nan
-    p_value: float = math.nan  # of the statistic alone, before allowing for the others tried
+class CheckKind:
+    name: str
+    title: str
+    headline: str  # of the verdict, when this is the worst problem
+    guide: str  # how to read the evidence
+    run: Callable[[Trial], Finding]
+    why_skip: Callable[[Trial], str] = Trial.why_no_residuals
+
+    def check(self, trial: Trial) -> "Check":
+        reason = self.why_skip(trial)
+        finding = Finding(Outcome.SKIPPED, reason) if reason else self.run(trial)
+        return Check(name=self.name, kind=self, **vars(finding))
 
 
 @dataclass(frozen=True, kw_only=True)
 class Check(Finding):
     name: str
+    kind: CheckKind = field(repr=False)
 
     @property
     def title(self) -> str:
-        return TITLES[self.name]
+        return self.kind.title
 
     @property
     def is_problem(self) -> bool:
-        return self.verdict is Verdict.PROBLEM
+        return self.outcome is Outcome.PROBLEM

@@ -8,9 +8,10 @@ import numpy as np
 from scipy import special
 
 from mlr_app import limits
-from mlr_app.analysis.checks.check import SIGNIFICANCE, Finding, Remedy, Verdict
+from mlr_app.analysis.checks.check import SIGNIFICANCE, CheckKind, Finding, Outcome
 from mlr_app.analysis.checks.trial import Trial
-from mlr_app.analysis.encoding import Variable
+from mlr_app.analysis.design.encoding import Variable
+from mlr_app.analysis.design.spec import Remedy
 from mlr_core import Vector
 
 SMALLEST_GAIN = 0.05  # the share of the squared error that one more term would remove
@@ -42,7 +43,7 @@ class Missed:
 def curvature(trial: Trial) -> Finding:
     found = _missed_terms(trial)
     if not found:
-        return Finding(Verdict.FINE, "No missing curve or interaction stands out.")
+        return Finding(Outcome.FINE, "No missing curve or interaction stands out.")
     # The fitted value often stands in for one feature, which is more use to name.
     named = (each for each in found if each.candidate.remedy and each.gain > 0.8 * found[0].gain)
     worst = next(named, found[0])
@@ -54,7 +55,7 @@ def curvature(trial: Trial) -> Finding:
     remedies = log + remedies if cures else remedies + log
     text = f"{worst.candidate.symptom} That pattern is {worst.gain:.0%} of the squared error."
     return Finding(
-        Verdict.PROBLEM,
+        Outcome.PROBLEM,
         text,
         remedies,
         worst.candidate.columns,
@@ -94,7 +95,7 @@ def _test_addition(trial: Trial, values: Vector) -> tuple[float, float]:
     """
     direction = trial.unexplained(values)
     direction /= np.linalg.norm(direction)
-    effect, spare = direction @ trial.residuals, trial.degrees_of_freedom - 1
+    effect, df = direction @ trial.residuals, trial.residual_df - 1
     residuals = trial.residuals - effect * direction
     leverage = trial.leverage + direction**2
     free = trial.free
@@ -102,8 +103,8 @@ def _test_addition(trial: Trial, values: Vector) -> tuple[float, float]:
         return 0.0, 1.0
     robust = np.sum((direction * residuals)[free] ** 2 / (1 - leverage[free]) ** 2)
     with np.errstate(divide="ignore"):
-        f_statistic = float(effect**2 / np.maximum(residuals @ residuals / spare, robust))
-    return f_statistic, float(special.fdtrc(1, spare, f_statistic))
+        f_statistic = float(effect**2 / np.maximum(residuals @ residuals / df, robust))
+    return f_statistic, float(special.fdtrc(1, df, f_statistic))
 
 
 def _powers(trial: Trial) -> Iterator[Candidate]:
@@ -129,9 +130,7 @@ def _powers(trial: Trial) -> Iterator[Candidate]:
 
 def _interactions(trial: Trial) -> Iterator[Candidate]:
     design, spec = trial.design, trial.design.spec
-    strengths = (
-        np.abs(trial.result.solution.parameters[1:]) * design.problem.standardised.scale[:-1]
-    )
+    strengths = np.abs(trial.result.standardised_slopes)
     terms = [design.encoding.terms[index] for index in np.argsort(-strengths)]
     strongest = [term.factors[0] for term in terms if len(term.factors) == 1][:PAIRED_TERMS]
     strongest.sort(key=lambda variable: variable.level is not None)
@@ -172,7 +171,7 @@ def _log_of_feature(trial: Trial, missed: Missed) -> tuple[Remedy, ...]:
         return ()
     X = trial.X.copy()
     X[:, own[0]] = np.log(trial.design.training.columns[name][trial.rows])
-    if trial.with_terms(X).sum_of_squares > (1 - missed.gain) * trial.sum_of_squares:
+    if replace(trial, X=X).sum_of_squares > (1 - missed.gain) * trial.sum_of_squares:
         return ()
     return (Remedy(f"Use the logarithm of {name}", replace(spec, logged=(*spec.logged, name))),)
 
@@ -191,3 +190,14 @@ def _scaled(trial: Trial, values: Vector) -> Vector:
 def _has_room(trial: Trial, more: int) -> bool:
     rows, terms = trial.design.training.X.shape
     return bool(terms + more <= min(limits.TERMS, limits.DESIGN_CELLS // rows, rows - 2))
+
+
+CURVATURE = CheckKind(
+    "curvature",
+    "Curvature",
+    "The model misses a pattern",
+    "A residual is the actual value less the fitted one. If the model has the right shape, they "
+    "scatter around zero and the line of their averages is flat.",
+    curvature,
+    why_skip=Trial.why_no_noise,
+)

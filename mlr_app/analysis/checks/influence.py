@@ -1,13 +1,13 @@
 """Do a few rows steer the fit? Every row is looked at, since one in a million can."""
 
-from dataclasses import replace
-
 import numpy as np
 from scipy import special
 
-from mlr_app.analysis.checks.check import SIGNIFICANCE, Finding, Remedy, Verdict
-from mlr_app.analysis.checks.trial import Trial, standardised_residuals
-from mlr_app.analysis.result import FULL_LEVERAGE, Result
+from mlr_app.analysis.checks.check import SIGNIFICANCE, CheckKind, Finding, Outcome
+from mlr_app.analysis.checks.trial import Trial
+from mlr_app.analysis.design.spec import Remedy
+from mlr_app.analysis.inference.fitting import FULL_LEVERAGE, Result
+from mlr_app.analysis.inference.uncertainty import CONFIDENCE, row_lengths
 from mlr_app.phrases import name_lines
 from mlr_core import Vector
 
@@ -15,39 +15,42 @@ SMALLEST_SHIFT = 1.5  # DFFITS: how far a row pulls the fit, in standard errors
 SHARE_ALONE, SHARE_TOGETHER = 0.15, 0.5  # of the squared error, for one outlier and for them all
 REMOTE_LEVERAGE = 0.9
 LARGEST_QUOTED_SHIFT = 1_000
+LONE_VARIANCE = (
+    4  # a row supports a slope alone if its variance is this many times as large without
+)
 
 
 def influence(trial: Trial) -> Finding:
-    result, spare = trial.result, trial.result.degrees_of_freedom
-    standardised = standardised_residuals(result)
+    result, df = trial.result, trial.result.residual_df
+    standardised = result.standardised_residuals
     outliers = _outliers(result, np.abs(standardised))
     squares, leverage = standardised[outliers] ** 2, result.leverage[outliers]
     # The rest of the rows may fit perfectly, which leaves a rounding error to divide by.
-    studentised = np.sqrt(squares * (spare - 1) / (spare - squares).clip(min=1e-12))
+    studentised = np.sqrt(squares * (df - 1) / (df - squares).clip(min=1e-12))
     shifts = studentised * np.sqrt(leverage / (1 - leverage))
-    shares = squares * (1 - leverage) / spare
+    shares = squares * (1 - leverage) / df
     matter = (shifts >= SMALLEST_SHIFT) | (shares >= SHARE_ALONE) | (shares.sum() >= SHARE_TOGETHER)
     if not matter.any():
+        if finding := _lone_support(result):
+            return finding
         text = "No row both strays from the rest and steers the fit."
-        return Finding(Verdict.FINE, text + _pinned_note(result))
+        return Finding(Outcome.FINE, text + _pinned_note(result))
 
     part, spec = trial.design.training, trial.design.spec
     lines, shift = tuple(part.lines[outliers[matter]].tolist()), float(shifts.max())
-    rows = name_lines(lines) if len(lines) == 1 else f"these {len(lines):,} rows"
-    excluded = tuple(sorted({*spec.excluded_lines, *lines}))
-    remedy = Remedy(f"Exclude {rows}", replace(spec, excluded_lines=excluded))
+    remedy = Remedy.excluding(spec, lines)
     rest = np.delete(part.y, outliers[matter])
     leaves_a_fit = len(rest) > part.X.shape[1] and rest.min() < rest.max()
     remedies = (remedy,) if leaves_a_fit else ()
     text = _describe(lines, shift, float(shares[matter].sum()))
-    return Finding(Verdict.PROBLEM, text, remedies, lines=lines, statistic=shift)
+    return Finding(Outcome.PROBLEM, text, remedies, lines=lines, statistic=shift)
 
 
 def outlier_limit(result: Result, among: int) -> float:
     """The standardised residual that none of so many rows should pass by chance (Bonferroni)."""
-    spare = result.degrees_of_freedom
-    t = special.stdtrit(spare - 1, SIGNIFICANCE / 2 / among)
-    return float(np.sqrt(spare * t**2 / (spare - 1 + t**2)))
+    df = result.residual_df
+    t = special.stdtrit(df - 1, SIGNIFICANCE / 2 / among)
+    return float(np.sqrt(df * t**2 / (df - 1 + t**2)))
 
 
 def _outliers(result: Result, sizes: Vector) -> np.ndarray:
@@ -57,6 +60,40 @@ def _outliers(result: Result, sizes: Vector) -> np.ndarray:
     if remote.size:
         outlying[remote] = sizes[remote] > outlier_limit(result, remote.size)
     return np.flatnonzero(outlying)
+
+
+def _lone_support(result: Result) -> Finding | None:
+    """A slope that is clear with one remote row, and neither sharp nor clear without it.
+
+    Such a row lies close to the fit, which it made, so its residual gives nothing away.
+    """
+    design, part, df = result.design, result.design.training, result.residual_df
+    terms, critical = design.encoding.terms, special.stdtrit(df, (1 + CONFIDENCE) / 2)
+    numeric = np.flatnonzero([term.is_numeric for term in terms] & design.estimable)
+    remote = np.flatnonzero(result.leverage >= 1 - 1 / LONE_VARIANCE)
+    if not (remote.size and numeric.size):
+        return None
+    roots = result.whitening.matrix[1:][numeric]
+    lengths = row_lengths(roots)
+    t = result.solution.parameters[1:][numeric] / (result.sigma * lengths)
+    # Rows x slopes: each row's share in each slope, and from it the fit without that row.
+    whitened = np.vstack([block for _, block in result.whitening.blocks(part.X[remote])])
+    whitened *= 1 if part.weights is None else np.sqrt(part.weights[remote, None])
+    shares = whitened @ (roots / lengths[:, None]).T
+    freedom = (1 - result.leverage[remote, None]).clip(min=1 - FULL_LEVERAGE)
+    inflation = 1 + shares**2 / freedom
+    moved = shares * result.weighted_residuals[remote, None] / result.sigma / freedom
+    is_clear_without = np.abs(t - moved) / np.sqrt(inflation) > critical
+    lone = (np.abs(t) > critical) & (inflation >= LONE_VARIANCE) & ~is_clear_without
+    if not lone.any():
+        return None
+    row, slope = np.unravel_index(np.argmax(lone * np.abs(t)), lone.shape)
+    line, term = int(part.lines[remote[row]]), terms[numeric[slope]]
+    text = (
+        f"The slope of {term.name} rests on line {line} alone: the other rows do not show it. "
+        "Check that row, or get more like it."
+    )
+    return Finding(Outcome.PROBLEM, text, (Remedy.excluding(design.spec, [line]),), lines=(line,))
 
 
 def _describe(lines: tuple[int, ...], shift: float, share: float) -> str:
@@ -78,3 +115,13 @@ def _pinned_note(result: Result) -> str:
     if not lines.size:
         return ""
     return f" The fit must pass through {name_lines(lines)} (leverage 1), which cannot be checked."
+
+
+INFLUENCE = CheckKind(
+    "influence",
+    "Influential rows",
+    "The results lean on a few rows",
+    "Leverage is how unusual a row's features are. A row beyond the dashed lines is further from "
+    "the fit than chance explains, and the further right it is, the harder it pulls.",
+    influence,
+)

@@ -2,74 +2,86 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import Self
 
 import numpy as np
 
-from mlr_app.analysis.checks.check import Remedy
-from mlr_app.analysis.design import Design, sample_positions
-from mlr_app.analysis.result import FULL_LEVERAGE, PERFECT_SHARE, ROUNDING, Result, fit
-from mlr_app.analysis.uncertainty import Whitening
+from mlr_app.analysis.design.matrix import Design, sample_positions
+from mlr_app.analysis.design.spec import Remedy
+from mlr_app.analysis.inference.fitting import FULL_LEVERAGE, Result, is_rounding
+from mlr_app.analysis.inference.uncertainty import Whitening
+from mlr_app.analysis.wording.sentences import perfect_fit
+from mlr_app.memo import lazy
 from mlr_core import Matrix, Problem, Vector
 
 # A fault large enough to matter is unmistakable in this many rows.
 SAMPLE_ROWS, SAMPLE_ROWS_PER_TERM = 5_000, 5
-FEWEST_SPARE_ROWS = 4
-
-
-def least_squares(result: Result) -> Result:
-    """The checks judge the terms, so a penalty's deliberate misfit is not held against them."""
-    return fit(result.design) if result.is_penalised else result.settled
+FEWEST_RESIDUAL_DF = 4
+TOO_FEW_ROWS = "There are too few rows for this many terms to tell."
 
 
 def why_no_residuals(result: Result) -> str:
     """Why the residuals can tell nothing. Empty if they can."""
-    if not result.design.problem.has_enough_rows or result.degrees_of_freedom < FEWEST_SPARE_ROWS:
-        return "There are too few rows for this many terms to tell."
+    if not result.design.has_enough_rows or not result.residual_df:
+        return TOO_FEW_ROWS
     if not result.rank:
         return "No term can be estimated, so there is no fit to check."
-    return "The fit is perfect, so there are no residuals to check." if result.is_perfect else ""
-
-
-def standardised_residuals(result: Result) -> Vector:
-    """Each residual in units of its own standard deviation. NaN where the leverage is 1."""
-    weights, leverage = result.design.training.weights, result.leverage
-    variance = result.design.problem.residual_sum_of_squares / result.degrees_of_freedom
-    variances = variance * np.where(leverage > FULL_LEVERAGE, np.nan, 1 - leverage)
-    return result.residuals / np.sqrt(variances if weights is None else variances / weights)
+    if result.is_perfect:
+        return f"{perfect_fit(result.least_squares)} There are no residuals to check."
+    return TOO_FEW_ROWS if result.residual_df < FEWEST_RESIDUAL_DF else ""
 
 
 @dataclass(frozen=True, eq=False)
 class Trial:
     """Rows are multiplied by the roots of their weights, which makes the algebra unweighted."""
 
-    result: Result  # the least-squares fit to all the rows
-    is_penalised: bool  # whether the fit that the user sees is
-    rows: np.ndarray  # positions among the training rows
+    shown: Result  # the fit that the user sees
+    rows: np.ndarray | slice  # positions among the training rows
     X: Matrix
     y: Vector
     roots: Vector
-    span: Matrix  # orthonormal columns that span the terms
 
     @classmethod
-    def of(cls, result: Result) -> Self:
-        design, part = result.design, result.design.training
-        rows = sample_positions(len(part), SAMPLE_ROWS + SAMPLE_ROWS_PER_TERM * result.rank)
-        X, y = part.X[rows], part.y[rows]
-        roots = np.ones(len(rows)) if part.weights is None else np.sqrt(part.weights[rows])
-        span = _span(X, y, roots, design.spec.intercept)
-        return cls(least_squares(result), result.is_penalised, rows, X, y, roots, span)
+    def of(cls, shown: Result) -> Self:
+        part = shown.design.training
+        most = SAMPLE_ROWS + SAMPLE_ROWS_PER_TERM * part.X.shape[1]
+        rows = sample_positions(len(part), most) if len(part) > most else slice(None)
+        y = part.y[rows]
+        roots = np.ones(len(y)) if part.weights is None else np.sqrt(part.weights[rows])
+        return cls(shown, rows, part.X[rows], y, roots)
 
-    def with_terms(self, X: Matrix) -> Self:
-        return replace(self, X=X, span=_span(X, self.y, self.roots, self.design.spec.intercept))
+    @property
+    def result(self) -> Result:
+        """Checks judge the terms, so a penalty's deliberate misfit is not held against them."""
+        return self.shown.least_squares
 
     @property
     def design(self) -> Design:
-        return self.result.design
+        return self.shown.design
+
+    def why_no_residuals(self) -> str:
+        return why_no_residuals(self.result)
+
+    def why_no_noise(self) -> str:
+        """Why the sample's residuals can tell nothing. Empty if they can."""
+        return self.why_no_residuals() or "All but a few rows fit perfectly." * self.is_perfect
+
+    @lazy
+    def span(self) -> Matrix:
+        """Orthonormal columns that span the terms."""
+        whitening = self.result.whitening
+        if not np.may_share_memory(self.X, self.design.training.X):
+            intercept = self.design.spec.intercept
+            whitening = Whitening.of(
+                Problem(self.X, self.y, self.roots**2, fit_intercept=intercept)
+            )
+        span = np.empty((len(self.y), whitening.matrix.shape[1]))
+        for rows, block in whitening.blocks(self.X):
+            span[rows] = block * self.roots[rows, None]
+        return span
 
     @property
-    def degrees_of_freedom(self) -> int:
+    def residual_df(self) -> int:
         return len(self.span) - len(self.span.T)
 
     def unexplained(self, values: Vector) -> Vector:
@@ -79,7 +91,7 @@ class Trial:
             weighted = weighted - self.span @ (weighted @ self.span)
         return weighted
 
-    @cached_property
+    @lazy
     def residuals(self) -> Vector:
         return self.unexplained(self.y)
 
@@ -92,27 +104,25 @@ class Trial:
         """Whether the residuals are only rounding, as they can be in a sample or in logarithms."""
         weighted = self.roots * self.y
         variation = np.sum((weighted - self.roots * self.y.mean()) ** 2)
-        return bool(
-            self.sum_of_squares <= PERFECT_SHARE * variation + ROUNDING**2 * (weighted @ weighted)
-        )
+        return is_rounding(self.sum_of_squares, variation, float(np.linalg.norm(weighted)))
 
     @property
     def fitted(self) -> Vector:
         return self.y - self.residuals / self.roots
 
-    @cached_property
+    @lazy
     def leverage(self) -> Vector:
         return np.asarray(np.einsum("ij,ij->i", self.span, self.span))
 
-    @cached_property
+    @lazy
     def free(self) -> np.ndarray:
         """False for each row that the fit must pass through, whose residual tells nothing."""
         return self.leverage < FULL_LEVERAGE
 
-    @cached_property
+    @lazy
     def standardised(self) -> Vector:
         """The standardised residuals of the `free` rows."""
-        variance = self.sum_of_squares / self.degrees_of_freedom
+        variance = self.sum_of_squares / self.residual_df
         variances = variance * (1 - self.leverage[self.free])
         return np.asarray(self.residuals[self.free] / np.sqrt(variances))
 
@@ -123,12 +133,13 @@ class Trial:
         parts = filter(None, [design.training, design.held_out])
         return all(part.columns.get(name, part.y).min() > 0 for part in parts)
 
-    @cached_property
+    @lazy
     def logged(self) -> Self | None:
         """The same trial for the target's logarithm, if that is the likelier model."""
         if not self.can_log(self.design.spec.target):
             return None
         logged = replace(self, y=np.log(self.y))
+        vars(logged)["span"] = self.span
         # Box and Cox: the geometric mean puts errors in logarithms on the original scale.
         rescaled = np.sqrt(logged.sum_of_squares) * np.exp(logged.y.mean())
         return logged if rescaled < np.sqrt(self.sum_of_squares) else None
@@ -142,10 +153,3 @@ class Trial:
             return ()
         remedied = replace(spec, logged=(*spec.logged, spec.target))
         return (Remedy(f"Use the logarithm of {spec.target}", remedied),)
-
-
-def _span(X: Matrix, y: Vector, roots: Vector, intercept: bool) -> Matrix:
-    whitening = Whitening.of(Problem(X, y, roots**2, fit_intercept=intercept))
-    if not whitening.matrix.size:  # no intercept, and the sample has missed every non-zero value
-        return np.empty((len(y), 0))
-    return np.vstack([block * roots[rows, None] for rows, block in whitening.blocks(X)])

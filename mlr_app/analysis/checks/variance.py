@@ -6,10 +6,11 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy import special
 
-from mlr_app.analysis.checks.check import SIGNIFICANCE, Finding, Remedy, Verdict
+from mlr_app.analysis.checks.check import SIGNIFICANCE, CheckKind, Finding, Outcome
 from mlr_app.analysis.checks.trial import Trial
-from mlr_app.analysis.encoding import Variable
-from mlr_app.analysis.result import FULL_LEVERAGE
+from mlr_app.analysis.design.encoding import Variable
+from mlr_app.analysis.design.spec import Remedy
+from mlr_app.analysis.inference.fitting import FULL_LEVERAGE
 from mlr_core import Vector
 
 SMALLEST_RATIO = 1.5  # of the typical errors at the two ends
@@ -19,7 +20,7 @@ TESTED_DIRECTIONS = 5
 
 
 @dataclass(frozen=True)
-class Fan:
+class SpreadTrend:
     along: Variable | None  # None is the fitted value
     ratio: float  # the typical error at the high end, over that at the low end
     statistic: float
@@ -31,37 +32,37 @@ class Fan:
 
 
 def variance(trial: Trial) -> Finding:
-    fan = _widest_fan(trial)
-    if fan is None:
-        return Finding(Verdict.FINE, "The errors are of a similar size throughout.")
+    trend = _steepest_trend(trial)
+    if trend is None:
+        return Finding(Outcome.FINE, "The errors are of a similar size throughout.")
     spec = trial.design.spec
-    remedies = trial.log_remedy(_size_of_fan)
-    verdict, effect = Verdict.PROBLEM, "Standard errors, p-values and intervals assume one size."
-    if trial.is_penalised:
+    remedies = trial.log_remedy(_size_of_trend)
+    outcome, effect = Outcome.PROBLEM, "Standard errors, p-values and intervals assume one size."
+    if not trial.shown.is_least_squares:
         effect = "One typical error does not describe every prediction."
     elif trial.result.leverage.max() > FULL_LEVERAGE:
         effect += " Robust errors are undefined here, because a row has leverage 1."
     elif spec.robust:
-        verdict = Verdict.HANDLED
+        outcome = Outcome.HANDLED
         effect = "Robust errors allow for that, but prediction intervals still assume one size."
     else:
         remedies += (Remedy("Use robust errors", replace(spec, robust=True)),)
     return Finding(
-        verdict,
-        f"{_describe(fan)} {effect}",
+        outcome,
+        f"{_describe(trend)} {effect}",
         remedies,
-        (fan.along.feature.name,) if fan.along else (),
-        statistic=fan.statistic,
-        p_value=fan.p_value,
+        (trend.along.feature.name,) if trend.along else (),
+        statistic=trend.statistic,
+        p_value=trend.p_value,
     )
 
 
-def _size_of_fan(trial: Trial) -> float:
-    fan = _widest_fan(trial)
-    return fan.size if fan else 0.0
+def _size_of_trend(trial: Trial) -> float:
+    trend = _steepest_trend(trial)
+    return trend.size if trend else 0.0
 
 
-def _widest_fan(trial: Trial) -> Fan | None:
+def _steepest_trend(trial: Trial) -> SpreadTrend | None:
     """Glejser's test, n·R² of the residuals' sizes, along each variable and the fitted value.
 
     Breusch and Pagan's squares would give a few large residuals too much say, and find less.
@@ -79,10 +80,10 @@ def _widest_fan(trial: Trial) -> Fan | None:
     for index in np.argsort(-statistics.round(6), kind="stable")[:TESTED_DIRECTIONS]:
         p_value = float(special.chdtrc(1, statistics[index]))
         ratio, p_of_ends = _compare_ends(trial.standardised, directions[:, index])
-        fan = Fan(variables[index], ratio, float(statistics[index]), p_value)
+        trend = SpreadTrend(variables[index], ratio, float(statistics[index]), p_value)
         is_clear = max(p_value, p_of_ends) * len(variables) < SIGNIFICANCE
-        if is_clear and fan.size >= math.log(SMALLEST_RATIO):
-            return fan
+        if is_clear and trend.size >= math.log(SMALLEST_RATIO):
+            return trend
     return None
 
 
@@ -100,13 +101,23 @@ def _compare_ends(residuals: Vector, centred: Vector) -> tuple[float, float]:
     return float(high.mean() / low.mean()), float(2 * min(tail, 1 - tail))
 
 
-def _describe(fan: Fan) -> str:
-    ratio = max(fan.ratio, 1 / fan.ratio)
+def _describe(trend: SpreadTrend) -> str:
+    ratio = max(trend.ratio, 1 / trend.ratio)
     times = f"{ratio:.1f}" if ratio < LARGEST_QUOTED_RATIO else f"over {LARGEST_QUOTED_RATIO}"
-    if fan.along is None or fan.along.level is None:
-        subject = fan.along.feature.name if fan.along else "the fitted value"
-        wide, narrow = ("high", "low") if fan.ratio > 1 else ("low", "high")
+    if trend.along is None or trend.along.level is None:
+        subject = trend.along.feature.name if trend.along else "the fitted value"
+        wide, narrow = ("high", "low") if trend.ratio > 1 else ("low", "high")
     else:
-        subject, level = fan.along.feature.name, fan.along.feature.levels[fan.along.level]
-        wide, narrow = (level, "not") if fan.ratio > 1 else (f"not {level}", level)
+        subject, level = trend.along.feature.name, trend.along.feature.levels[trend.along.level]
+        wide, narrow = (level, "not") if trend.ratio > 1 else (f"not {level}", level)
     return f"Errors are {times} times as large where {subject} is {wide} as where it is {narrow}."
+
+
+VARIANCE = CheckKind(
+    "variance",
+    "Unequal variance",
+    "The uncertainty is misjudged",
+    "If errors are the same size everywhere, the line of their averages is flat.",
+    variance,
+    why_skip=Trial.why_no_noise,
+)

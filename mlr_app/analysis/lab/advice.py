@@ -8,7 +8,7 @@ from itertools import islice
 import numpy as np
 
 from mlr_app import limits, phrases
-from mlr_app.analysis.result import Result
+from mlr_app.analysis.inference.fitting import Result
 from mlr_core import SGD, Descent, Exact, Momentum, Problem, Ridge, Solver, Status
 from mlr_core.advice import (
     Forecast,
@@ -46,13 +46,13 @@ EXACT = Fix("Solve it exactly", Exact(), "use an exact solver")
 def advise(result: Result) -> Advice | None:
     if result.is_finished:
         return None
-    solver, problem = result.solver, result.design.problem
-    if isinstance(solver, Descent):
+    solver, problem = result.descent, result.design.problem
+    if solver:
         working = (
             fix for fix in _candidates(solver, result) if _works(fix.solver, solver, problem)
         )
         fixes = tuple(islice(working, MOST_FIXES)) or (EXACT,)
-        diagnosis = f"{_cause(solver, result)}: {_gap(result, problem)}."
+        diagnosis = f"{_cause(solver, result)}: {_gap(result)}."
     else:
         fixes = (Fix("Switch to ridge", Ridge(), "switch to ridge"),)
         diagnosis = "The terms are too nearly dependent for this penalty to settle their shares."
@@ -61,9 +61,8 @@ def advise(result: Result) -> Advice | None:
 
 def expected_steps(descent: Descent, result: Result) -> float:
     """How many steps this run needs. Infinite if it never arrives, or if that cannot be told."""
-    history = result.solution.history
-    if result.is_finished and history:
-        return len(history.loss) - 1
+    if result.is_finished:
+        return result.steps or 0
     if not is_linear(descent):
         return math.inf
     return float(forecast(descent, result.design.problem, np.array([_rate(result)])).steps[0])
@@ -113,9 +112,8 @@ def _cause(descent: Descent, result: Result) -> str:
     return f"{stopped}, because it was allowed too few iterations"
 
 
-def _gap(result: Result, problem: Problem) -> str:
-    reached = 2 * float(problem.loss(result.solution.parameters))
-    least = problem.residual_sum_of_squares / problem.total_weight
+def _gap(result: Result) -> str:
+    reached, least = result.scores.mse, result.least_squares.scores.mse
     digits = 4 if reached > 1.01 * least else 6
     optimum = phrases.number(least, digits)
     if reached <= least * (1 + CLOSE):

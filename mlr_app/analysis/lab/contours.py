@@ -5,14 +5,14 @@ from typing import Self
 
 import numpy as np
 
-from mlr_app.analysis.result import Result
-from mlr_core import Coordinates, Descent, Matrix, Vector
+from mlr_app.analysis.inference.fitting import Result
+from mlr_core import Coordinates, Matrix, Vector
 
 # Each contour's distance from the optimum, where that through the start is at 1.
 RADII = np.array([0.06, 0.15, 0.28, 0.46, 0.7, 1, 1.36, 1.8, 2.3, 2.9, 3.6, 4.4, 5.3, 6.3, 7.4])
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True)
 class Contours:
     """In the coordinates in which the solver works, where the start is the origin."""
 
@@ -51,13 +51,13 @@ class Contours:
 
 
 def is_standardised(result: Result) -> bool:
-    return not isinstance(result.solver, Descent) or result.solver.standardise
+    return not result.descent or result.descent.standardise
 
 
 def coefficient_names(result: Result) -> list[str]:
     """Of the working coordinates. None where the fit lies outside them, as a penalised one may."""
     problem = result.design.problem
-    if not problem.has_enough_rows or (result.is_penalised and not problem.estimable.all()):
+    if not problem.has_enough_rows or (not result.is_least_squares and not problem.estimable.all()):
         return []
     free = [problem.fit_intercept, *problem.estimable]
     return [name for name, kept in zip(result.design.encoding.names, free, strict=True) if kept]

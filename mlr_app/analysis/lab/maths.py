@@ -1,14 +1,15 @@
 """The formulas behind a fit, in LaTeX, with its own numbers. A user's text stays out of them."""
 
-import re
 from dataclasses import dataclass
 
 import numpy as np
 
 from mlr_app import phrases
+from mlr_app.analysis.inference.fitting import Result
 from mlr_app.analysis.lab.contours import coefficient_names
-from mlr_app.analysis.result import Result
-from mlr_core import SGD, Adam, Descent, Matrix, Momentum, Penalised, Vector
+from mlr_app.analysis.solvers.kinds import kind_of
+from mlr_app.phrases import latex
+from mlr_core import Descent, Matrix, Vector
 
 SHOWN = 5  # rows and columns of a matrix
 UPDATE_HEADINGS = ["Coefficient", "θ before", "Gradient g", "Move", "θ after"]
@@ -22,21 +23,21 @@ class Passage:
 
 
 def cost(result: Result) -> Passage:
-    design, solver = result.design, result.solver
+    design, objective = result.design, result.solution.objective
     rows, weighted = len(design.training), design.training.weights is not None
-    total, weight = _number(design.problem.total_weight, 7), "w_i" if weighted else ""
+    total, weight = latex(design.problem.total_weight, 7), "w_i" if weighted else ""
     formula = (
-        rf"J(\theta) = \frac{{1}}{{2 \times {total}}} \sum_{{i=1}}^{{{_number(rows, 1)}}} "
+        rf"J(\theta) = \frac{{1}}{{2 \times {total}}} \sum_{{i=1}}^{{{latex(rows, 1)}}} "
         rf"{weight} (x_i^\top \theta - y_i)^2"
     )
     text = f"Half the MSE. This fit ends at J = {phrases.number(result.scores.mse / 2)}."
-    if isinstance(solver, Penalised):
+    if objective.l1_ratio is not None:
         norms = {
-            r"\lVert b \rVert_1": solver.l1_ratio,
-            r"\lVert b \rVert_2^2": (1 - solver.l1_ratio) / 2,
+            r"\lVert b \rVert_1": objective.l1_ratio,
+            r"\lVert b \rVert_2^2": (1 - objective.l1_ratio) / 2,
         }
-        penalty = " + ".join(f"{_number(share)} {norm}" for norm, share in norms.items() if share)
-        alpha = _number(result.solution.alpha or 0)
+        penalty = " + ".join(f"{latex(share)} {norm}" for norm, share in norms.items() if share)
+        alpha = latex(result.solution.alpha or 0)
         formula += rf", \qquad \text{{minimise }} J + {alpha} \left( {penalty} \right)"
         text += " The penalty is on b, the slopes of the features scaled to unit deviation."
     return Passage("The cost", text, formula)
@@ -44,38 +45,21 @@ def cost(result: Result) -> Passage:
 
 def gradient(descent: Descent, result: Result) -> Passage:
     space = descent.coordinates(result.design.problem)
-    hessian, pull = _tidied(space.hessian), space.hessian @ space.optimum
-    total = _number(result.design.problem.total_weight, 7)
+    hessian, right_side = _tidied(space.hessian), space.hessian @ space.optimum
+    total = latex(result.design.problem.total_weight, 7)
     units = "the standardised columns, where θ starts at 0" if descent.standardise else "your units"
     return Passage(
         "The gradient",
         f"It points uphill, and is zero at the optimum. Here it is in {units}.",
         rf"g = \nabla J(\theta) = \frac{{1}}{{{total}}} X^\top {_weights(result)} (X \theta - y) = "
-        rf"{_matrix(hessian)} \theta - {_matrix(_tidied(pull)[:, None])}",
+        rf"{_matrix(hessian)} \theta - {_matrix(_tidied(right_side)[:, None])}",
     )
 
 
-def update(descent: Descent, result: Result) -> Passage:
-    problem, rate = result.design.problem, _number(result.solution.learning_rate or 0)
-    text, before, move = "Step against the gradient.", "", rf"{rate} \, g"
-    if isinstance(descent, Momentum):
-        kept = _number(descent.momentum_for(problem))
-        text = "The velocity v gathers past gradients."
-        before = rf"v \leftarrow {kept} \, v + g, \qquad "
-        move = rf"{rate} \, (g + {kept} \, v)" if descent.nesterov else rf"{rate} \, v"
-    elif isinstance(descent, Adam):
-        text = "u and v are running means of g and g²; a hat corrects for their start at 0."
-        before = "".join(
-            rf"{mean} \leftarrow {_number(beta, 7)} \, {mean} + {_number(1 - beta)} \, {of}, \quad "
-            for mean, beta, of in (("u", descent.beta1, "g"), ("v", descent.beta2, "g^2"))
-        )
-        move = rf"{rate} \, \frac{{\hat u}}{{\sqrt{{\hat v}} + {_number(descent.epsilon)}}}"
-    elif isinstance(descent, SGD):
-        batch = phrases.count(descent.batch_size_for(problem), "row")
-        text = f"At step t the move follows the gradient of {batch}, a noisy stand-in for g."
-        slowing = rf"1 + {_number(descent.decay_for(problem))} \, t"
-        move = rf"\frac{{{rate}}}{{{slowing}}} \, g_\text{{batch}}"
-    return Passage("The update", text, rf"{before}\theta \leftarrow \theta - {move}")
+def update(result: Result) -> Passage:
+    rule, rate = kind_of(result.solver).update, latex(result.solution.learning_rate or 0)
+    assert rule
+    return Passage("The update", *rule(result.solver, result.design.problem, rate))
 
 
 def updates(descent: Descent, result: Result, steps: np.ndarray) -> dict[int, list[list[str]]]:
@@ -131,13 +115,8 @@ def _tidied(values: Matrix | Vector) -> Matrix:
 
 def _matrix(values: Matrix) -> str:
     wide = [r"\cdots"] if values.shape[1] > SHOWN else []
-    rows = [[*map(_number, row), *wide] for row in values[:SHOWN, :SHOWN].tolist()]
+    rows = [[*map(latex, row), *wide] for row in values[:SHOWN, :SHOWN].tolist()]
     if len(values) > SHOWN:
         rows.append([r"\vdots"] * len(rows[0]))
     body = r" \\ ".join(" & ".join(row) for row in rows)
     return rf"\begin{{bmatrix}} {body} \end{{bmatrix}}"
-
-
-def _number(value: float, digits: int = 4) -> str:
-    text = phrases.number(value, digits).replace(",", "{,}")
-    return re.sub(r"e\+?(-?)0*(\d+)", r" \\times 10^{\1\2}", text)

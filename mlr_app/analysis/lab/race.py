@@ -7,9 +7,10 @@ import numpy as np
 import pandas as pd
 
 from mlr_app import phrases
-from mlr_app.analysis.design import Design
-from mlr_app.analysis.solvers import METHODS, name_of
-from mlr_core import Descent, FitError, Problem, Solution, Solver, Sweep, Vector
+from mlr_app.analysis.design.matrix import Design
+from mlr_app.analysis.solvers.kinds import SOLVERS, kind_of
+from mlr_app.memo import remembered
+from mlr_core import Descent, FitError, Problem, Solution, Solver, Sweep
 from mlr_core.advice import is_affordable
 
 SWEPT_RATES = np.geomspace(1e-4, 30, 48)  # as multiples of the solver's default rate
@@ -24,9 +25,10 @@ class Entrant:
 
     @property
     def title(self) -> str:
-        return METHODS[name_of(self.solver)].title
+        return kind_of(self.solver).title
 
 
+@remembered(len(SOLVERS))
 def enter(design: Design, solver: Solver) -> Entrant:
     """Time a solver from the bare rows, with nothing that another has already worked out."""
     started = time.perf_counter()
@@ -35,13 +37,6 @@ def enter(design: Design, solver: Solver) -> Entrant:
     except FitError as error:
         return Entrant(solver, None, refusal=str(error))
     return Entrant(solver, solution, time.perf_counter() - started)
-
-
-def excess_mse(problem: Problem, parameters: Vector) -> Vector:
-    """How far the MSE is above the optimum's, as a quadratic, which keeps its digits near zero."""
-    gaps = (parameters - problem.optimum.parameters) @ problem.hessian_root.T
-    with np.errstate(over="ignore"):
-        return np.asarray(np.sum(gaps**2, axis=-1))
 
 
 def standings(problem: Problem, entrants: list[Entrant]) -> pd.DataFrame:
@@ -66,6 +61,7 @@ def standings(problem: Problem, entrants: list[Entrant]) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=columns)
 
 
+@remembered(len(SOLVERS))
 def sweep(problem: Problem, descent: Descent) -> Sweep | None:
     """Where the descent ends at each rate. None if that would take too long."""
     if not is_affordable(descent, problem, len(SWEPT_RATES)):

@@ -6,8 +6,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from mlr_app import phrases
+from mlr_app.analysis.inference.fitting import Result
 from mlr_app.analysis.lab.advice import expected_steps, roughly
-from mlr_app.analysis.result import Result
+from mlr_app.memo import remembered
 from mlr_core import Descent, Matrix, Problem, Status
 from mlr_core.advice import RATES_SURVEYED, is_affordable, rate_ladder, round_numbers, survey
 
@@ -39,10 +40,11 @@ def look_ahead(descent: Descent, problem: Problem) -> Descent | None:
     return None
 
 
+@remembered()
 def chosen_run(result: Result) -> Run:
     """A descent that was cut short is carried on, so that its Iterations slider is live."""
-    descent, problem, history = result.solver, result.design.problem, result.solution.history
-    if history is None or not isinstance(descent, Descent):
+    descent, problem, history = result.descent, result.design.problem, result.solution.history
+    if history is None or descent is None:
         return Run(np.array([0]), result.solution.parameters[None])
     solution, longer = result.solution, look_ahead(descent, problem)
     if longer and longer != descent and len(history.loss) > descent.iterations:
@@ -55,12 +57,10 @@ def chosen_run(result: Result) -> Run:
     return Run(steps, history.parameters[steps], outlook)
 
 
-def nearby_runs(descent: Descent, problem: Problem) -> list[Run]:
-    """One run for each rate of the ladder, or none if they would take too long."""
-    if (longer := look_ahead(descent, problem)) is None:
-        return []
-    recorded = thinned(longer.iterations, FIRST_STEPS_NEARBY, iteration_stops(descent))
-    fan = longer.fan(problem, rate_ladder(descent, problem), recorded)
+def nearby_runs(descent: Descent, problem: Problem, stops: np.ndarray) -> list[Run]:
+    """One run for each rate of the ladder, of a descent that `look_ahead` gave."""
+    recorded = thinned(descent.iterations, FIRST_STEPS_NEARBY, stops)
+    fan = descent.fan(problem, rate_ladder(descent, problem), recorded)
     foretold = survey(descent, problem)
     runs = []
     for place, (last, status) in enumerate(zip(fan.lengths, fan.statuses, strict=True)):

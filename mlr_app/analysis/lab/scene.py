@@ -8,10 +8,10 @@ from typing import Self
 import numpy as np
 
 from mlr_app import phrases
-from mlr_app.analysis.design import Design, Part
-from mlr_app.analysis.encoding import Variable
-from mlr_app.analysis.features import Feature
-from mlr_app.analysis.result import Result
+from mlr_app.analysis.design.encoding import Variable
+from mlr_app.analysis.design.features import Feature
+from mlr_app.analysis.design.matrix import Design, Part
+from mlr_app.analysis.inference.fitting import Result
 from mlr_core import Matrix, Vector
 
 MOST_LEVELS = 12
@@ -74,24 +74,24 @@ class Points:
 
 @dataclass(frozen=True, eq=False)
 class Scene:
-    settled: Result
+    optimum: Result
     axes: tuple[Axis, ...]
 
     @classmethod
-    def of(cls, settled: Result, chosen: tuple[str, ...] = ()) -> Self:
+    def of(cls, optimum: Result, chosen: tuple[str, ...] = ()) -> Self:
         """Over the chosen features, or else the two that matter most, quantities first."""
-        design = settled.design
+        design = optimum.design
         features = {feature.name: feature for feature in design.encoding.features}
         if len(chosen) != 2 or not set(chosen) <= set(features):
-            leading = sorted(features.values(), key=partial(rank, settled))[:2]
+            leading = sorted(features.values(), key=partial(rank, optimum))[:2]
             chosen = tuple(name for name, feature in features.items() if feature in leading)
         knots = CURVE_KNOTS[len(chosen)]
-        return cls(settled, tuple(Axis.of(features[name], design, knots) for name in chosen))
+        return cls(optimum, tuple(Axis.of(features[name], design, knots) for name in chosen))
 
     @cached_property
     def held(self) -> list[Feature]:
         shown = [axis.feature for axis in self.axes]
-        return [each for each in self.settled.design.encoding.features if each not in shown]
+        return [each for each in self.optimum.design.encoding.features if each not in shown]
 
     @cached_property
     def grid(self) -> np.ndarray:
@@ -113,13 +113,13 @@ class Scene:
         return np.column_stack([corner, parameters[:, 1:][:, self._moving]])
 
     def points(self, part: Part) -> Points:
-        """Each at the settled surface plus its residual: its own value, if nothing is held."""
+        """Each at the optimum surface plus its residual: its own value, if nothing is held."""
         rows = part.plotted
         for axis in self.axes:
             rows = rows[axis.shows(part.columns[axis.feature.name][rows])]
         columns = {name: values[rows] for name, values in part.columns.items()}
         shown = [columns[axis.feature.name] for axis in self.axes]
-        intercept, slopes = np.split(self.settled.solution.parameters, [1])
+        intercept, slopes = np.split(self.optimum.solution.parameters, [1])
         terms, X, y = self._terms(shown), part.X[rows], part.y[rows]
         return Points(
             lines=part.lines[rows],
@@ -133,7 +133,7 @@ class Scene:
 
     @property
     def caption(self) -> str:
-        rows, said = self.settled.design.training, []
+        rows, said = self.optimum.design.training, []
         if self.held:
             names = [feature.name for feature in self.held]
             others = phrases.listing(names) if len(names) < 3 else f"{len(names)} other features"
@@ -157,17 +157,15 @@ class Scene:
     def _terms(self, shown: list[Vector]) -> Matrix:
         columns = {feature.name: np.full(len(shown[0]), feature.typical) for feature in self.held}
         columns |= {axis.feature.name: each for axis, each in zip(self.axes, shown, strict=True)}
-        return self.settled.design.encoding.matrix(columns)
+        return self.optimum.design.encoding.matrix(columns)
 
 
 def parts_of(design: Design) -> list[Part]:
     return [part for part in (design.training, design.held_out) if part is not None]
 
 
-def rank(settled: Result, feature: Feature) -> tuple[bool, bool, float]:
+def rank(optimum: Result, feature: Feature) -> tuple[bool, bool, float]:
     """A sort key: quantities before categories, and of each the largest effect first."""
-    design = settled.design
-    own = [term.features == (feature.name,) for term in design.encoding.terms]
-    effects = settled.solution.parameters[1:] * design.problem.standardised.scale[:-1]
-    effect = float(np.abs(effects[own]).max())
+    own = [term.features == (feature.name,) for term in optimum.design.encoding.terms]
+    effect = float(np.abs(optimum.standardised_slopes[own]).max())
     return effect == 0, bool(feature.levels), -effect

@@ -1,35 +1,18 @@
 """A fit's statistics on the Diagnose page: per coefficient, per term and for the whole model."""
 
-import math
-from collections.abc import Callable
 from functools import partial
-from typing import TypeVar
 
 import pandas as pd
 import streamlit as st
 
 from mlr_app import phrases
-from mlr_app.analysis.result import Result
-from mlr_app.analysis.sentences import sentences
-from mlr_app.analysis.statistics import all_scores, coefficient_table, term_tests
-from mlr_app.figures.diagnostics import interval_figure
-from mlr_app.ui.widgets import bound, literal, show_chart
+from mlr_app.analysis.analysis import Analysis
+from mlr_app.analysis.wording.tables import written_scores
+from mlr_app.ui.widgets import bound, literal
 from mlr_app.ui.workspace import Workspace
-
-T = TypeVar("T")
 
 LONGEST_IN_FULL = 14  # rows: a longer table scrolls
 SCROLLED_HEIGHT = 480
-SCORES = (
-    "r2",
-    "adjusted_r2",
-    "rmse",
-    "cross_validated_rmse",
-    "f_statistic",
-    "f_p_value",
-    "aic",
-    "bic",
-)
 MEANINGS = {
     "estimate": "The change in the target that goes with one more unit of the term.",
     "std_error": "How much the estimate would vary from one sample of rows to another.",
@@ -49,22 +32,12 @@ MEANINGS = {
 }
 
 
-def of_settled(workspace: Workspace, name: str, compute: Callable[[Result], T]) -> T:
-    """Remembered by the choices behind the fit, so that a hidden tab keeps no old rows alive."""
-    result = workspace.settled
-    inputs = (workspace.table, workspace.spec, result.solver)
-    return workspace.derive(name, inputs, partial(compute, result))
-
-
-def model_scores(workspace: Workspace) -> None:
-    scores = of_settled(workspace, "model scores", all_scores)
-    with st.container(horizontal=True, gap="medium"):
-        for name in SCORES:
-            if math.isfinite(scores[name]):
-                value = literal(phrases.cell(name, scores[name]))
-                st.metric(phrases.HEADINGS[name], value, help=MEANINGS.get(name), width="content")
-        if held_out := workspace.settled.held_out_scores:
-            st.metric("Held-out RMSE", phrases.number(held_out.rmse), width="content")
+def model_scores(analysis: Analysis) -> None:
+    helps = {phrases.HEADINGS[name]: meaning for name, meaning in MEANINGS.items()}
+    for prefix, scores in (("", analysis.scores), ("Held-out ", analysis.held_out_scores)):
+        with st.container(horizontal=True, gap="medium"):
+            for heading, cell in written_scores(scores).items():
+                st.metric(prefix + heading, literal(cell), help=helps.get(heading), width="content")
 
 
 def error_switch(workspace: Workspace) -> None:
@@ -78,24 +51,9 @@ def error_switch(workspace: Workspace) -> None:
     )
 
 
-def coefficients(workspace: Workspace) -> None:
-    _show_numbers(of_settled(workspace, "coefficients", coefficient_table))
-
-
-def whole_terms(workspace: Workspace) -> None:
-    _show_numbers(of_settled(workspace, "term tests", term_tests))
-
-
-def intervals(workspace: Workspace) -> None:
-    show_chart(of_settled(workspace, "intervals", interval_figure), "intervals")
-
-
-def meanings(workspace: Workspace) -> None:
-    told = zip(
-        workspace.design.encoding.names, of_settled(workspace, "sentences", sentences), strict=True
-    )
+def meanings(analysis: Analysis) -> None:
+    told = zip(analysis.coefficients["term"], analysis.sentences, strict=True)
     lines = [f"**{literal(name)}**  \n{literal(sentence)}" for name, sentence in told]
-    lines = lines if workspace.spec.intercept else lines[1:]
     box = st.container(
         height="content" if len(lines) <= LONGEST_IN_FULL else 2 * SCROLLED_HEIGHT, border=False
     )
@@ -109,7 +67,7 @@ def side_by_side(cells: pd.DataFrame) -> None:
     st.markdown("\n".join([heading, "|:-|" + "-:|" * cells.shape[1], *body]))
 
 
-def _show_numbers(table: pd.DataFrame) -> None:
+def show_numbers(table: pd.DataFrame) -> None:
     """The numbers stay numbers, so that they sort, and copy at full precision."""
     table = table.dropna(axis=1, how="all")
     st.dataframe(

@@ -70,7 +70,7 @@ def lesson_bar() -> None:
 
 
 def lesson_caption() -> None:
-    if name := workspace().lesson:
+    if name := workspace().choices.lesson:
         lesson = LESSONS[name]
         st.markdown(f":primary[:material/school: **{lesson.title}.**] {lesson.look_for}")
 
@@ -78,7 +78,7 @@ def lesson_caption() -> None:
 def lesson_workspace(name: str) -> Workspace:
     lesson = LESSONS[name]
     opened = Workspace.of_sample(lesson.sample)
-    opened.lesson, opened.chosen_spec = name, replace(opened.spec, **lesson.model)
+    opened.choose(lesson=name, spec=replace(opened.spec, **lesson.model))
     opened.use_solver(lesson.solver)
     return opened
 

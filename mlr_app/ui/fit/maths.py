@@ -2,25 +2,27 @@
 
 import streamlit as st
 
+from mlr_app.analysis.analysis import Analysis
 from mlr_app.analysis.lab import maths
-from mlr_app.ui.fit.timeline import run_of, step_table
+from mlr_app.analysis.lab.runs import chosen_run
+from mlr_app.ui.fit.timeline import step_table
 from mlr_app.ui.widgets import literal
-from mlr_app.ui.workspace import Workspace
-from mlr_core import Descent
 
 
-def maths_fold_out(current: Workspace) -> None:
+def maths_fold_out(analysis: Analysis) -> None:
     title, icon = "The maths, with your numbers", ":material/functions:"
     with st.expander(title, icon=icon, key="maths", on_change="rerun") as fold:
         if not fold.open:
             return
-        result, solver = current.result, current.solver
+        result = analysis.result
         _passage(maths.cost(result))
-        if isinstance(solver, Descent):
+        if solver := result.descent:
             _passage(maths.gradient(solver, result))
-            _passage(maths.update(solver, result))
-            step_table(maths.UPDATE_HEADINGS, maths.updates(solver, result, run_of(current).steps))
-        if result.design.problem.has_enough_rows:
+            _passage(maths.update(result))
+            step_table(
+                maths.UPDATE_HEADINGS, maths.updates(solver, result, chosen_run(result).steps)
+            )
+        if result.design.has_enough_rows:
             _passage(maths.normal_equation(result))
 
 

@@ -1,30 +1,27 @@
 """What a fit came to: the advice, the scores, the coefficients and the notes."""
 
-from functools import partial
-
 import numpy as np
 import pandas as pd
 import streamlit as st
 
 from mlr_app import phrases
-from mlr_app.analysis.equation import digits_needed
-from mlr_app.analysis.lab.advice import advise
-from mlr_app.analysis.notes import fit_notes
-from mlr_app.analysis.result import Result, Scores
-from mlr_app.analysis.solvers import METHODS, name_of
+from mlr_app.analysis.analysis import Analysis
+from mlr_app.analysis.inference.fitting import Scores
+from mlr_app.analysis.solvers.kinds import kind_of
+from mlr_app.analysis.wording.equation import digits_needed
 from mlr_app.figures.style import RED
 from mlr_app.paths import HOME
 from mlr_app.ui.widgets import bullets, literal
 from mlr_app.ui.workspace import Workspace
-from mlr_core import Exact, Status
+from mlr_core import Status
 
 NOTICEABLE = 0.01  # a gap, as a share of the exact coefficient
 ROWS_IN_SIGHT = 10
 
 
 def advice_box(current: Workspace) -> None:
-    result = current.result
-    if advice := current.derive("advice", result, partial(advise, result)):
+    result = current.analysis.result
+    if advice := current.analysis.advice:
         words, buttons = st.columns([4, 1], vertical_alignment="center")
         diverged = result.solution.status is Status.DIVERGED
         (words.error if diverged else words.warning)(literal(advice.text))
@@ -40,8 +37,9 @@ def advice_box(current: Workspace) -> None:
             )
 
 
-def score_cards(result: Result, settled: Result) -> None:
-    _cards("", result.scores, None if result.is_finished else settled.scores)
+def score_cards(analysis: Analysis) -> None:
+    result = analysis.result
+    _cards("", result.scores, None if result.is_finished else analysis.at_optimum.result.scores)
     if result.held_out_scores:
         _cards("Held-out ", result.held_out_scores, None)
 
@@ -60,19 +58,19 @@ def _cards(prefix: str, scores: Scores, best: Scores | None) -> None:
             )
 
 
-def coefficient_table(result: Result) -> None:
+def coefficient_table(analysis: Analysis) -> None:
     """The solver's coefficients and, unless it is an exact one, the exact ones beside them."""
-    design, problem = result.design, result.design.problem
-    digits = max(6, digits_needed(design.encoding, result.settled.estimates))
+    design, result = analysis.design, analysis.result
+    digits = max(6, digits_needed(design.encoding, analysis.at_optimum.result.estimates))
 
     def written(values: np.ndarray) -> list[str]:
         return [phrases.number(value, digits) for value in values.tolist()]
 
-    title = METHODS[name_of(result.solver)].title
+    title = kind_of(result.solver).title
     table = pd.DataFrame({"Term": design.encoding.names, title: written(result.estimates)})
     marked = np.zeros(len(table), dtype=bool)
-    if not isinstance(result.solver, Exact) and problem.has_enough_rows:
-        exact = Result(design, Exact(), problem.optimum).estimates
+    if result.least_squares is not result and design.has_enough_rows:
+        exact = result.least_squares.estimates
         gaps = result.estimates - exact
         table["Exact least squares"] = written(exact)
         table["Gap"] = [phrases.number(gap, 3) for gap in gaps.tolist()]
@@ -87,14 +85,11 @@ def coefficient_table(result: Result) -> None:
     )
 
 
-def notes(current: Workspace) -> None:
-    spec, receipt = current.spec, current.table.receipt
-    if said := fit_notes(current.settled):
+def notes(analysis: Analysis) -> None:
+    if said := analysis.at_optimum.notes:
         st.caption(bullets(said))
-    lines = sum(each.last_line - each.first_line + 1 for each in receipt.skipped)
-    left_out = set(current.default_features(spec.target).left_out) - set(spec.columns)
-    events = [f"{phrases.count(lines, 'line')} skipped"] if lines else []
-    events += [f"{phrases.count(len(left_out), 'column')} left out"] if left_out else []
-    if events:
-        label = f"{phrases.listing(events)}: the Data page says why"
+    if lines := sum(
+        each.last_line - each.first_line + 1 for each in analysis.table.receipt.skipped
+    ):
+        label = f"{phrases.count(lines, 'line')} skipped: the Data page says why"
         st.page_link(HOME / "pages" / "data.py", label=label, icon=":material/table:")

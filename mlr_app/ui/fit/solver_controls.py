@@ -1,87 +1,56 @@
 """The choice of solver, and those of its hyperparameters that are not the timeline's sliders."""
 
-from dataclasses import dataclass
-from typing import Any
-
 import streamlit as st
 
 from mlr_app import phrases
-from mlr_app.analysis.result import Result
-from mlr_app.analysis.solvers import METHODS, settings_of
+from mlr_app.analysis.inference.fitting import Result
+from mlr_app.analysis.solvers.kinds import SOLVERS, kind_of, settings_of
+from mlr_app.analysis.solvers.settings import SETTINGS
 from mlr_app.ui.widgets import bound
 from mlr_app.ui.workspace import Workspace
-from mlr_core import SGD, Momentum
 
-
-@dataclass(frozen=True)
-class Number:
-    label: str
-    meaning: str
-    least: float
-    most: float | None
-    step: float
-
-
-NUMBERS = {
-    "momentum": Number("Momentum", "How much of its speed each step keeps.", 0.0, 1.0, 0.05),
-    "beta1": Number("β₁", "How long the mean of the gradients remembers.", 0.0, 1.0, 0.05),
-    "beta2": Number("β₂", "How long the mean of their squares remembers.", 0.0, 1.0, 0.001),
-    "batch_size": Number("Batch size", "The rows behind each step.", 1, None, 1),
-    "decay": Number("Decay", "Step t uses the rate ÷ (1 + decay × t).", 0.0, None, 0.01),
-    "seed": Number("Seed", "Another seed deals the rows differently.", 0, None, 1),
-    "alpha": Number("Penalty α", "How hard the coefficients are shrunk.", 0.0, None, 0.1),
-    "l1_ratio": Number("L1 ratio", "0 is ridge, and 1 is lasso.", 0.0, 1.0, 0.1),
-}
-SWITCHES = {
-    "nesterov": ("Nesterov", "Take the gradient where the momentum is about to land."),
-    "standardise": ("Standardise", "Descend on columns scaled to mean 0 and deviation 1."),
-}
+ON_THE_TIMELINE = ("learning_rate", "iterations")
 
 
 def solver_controls(current: Workspace, result: Result | None) -> None:
     """`result` supplies the automatic values. There is none when the fit was refused."""
-    method, settings = METHODS[current.solver_name], settings_of(current.solver)
-    defaults, automatic = settings_of(method.default), _automatic(result) if result else {}
-
-    def field(name: str) -> dict[str, Any]:
-        def store(value: object) -> None:
-            current.tune(**{name: defaults[name] if value is None else value})
-
-        return bound(f"{current.solver_name} {name}", settings[name], store)
-
+    name = current.choices.solver_name
     st.selectbox(
         "Solver",
-        METHODS,
-        format_func=lambda name: METHODS[name].title,
-        help=method.description,
+        SOLVERS,
+        format_func=lambda each: SOLVERS[each].title,
+        help=SOLVERS[name].description,
         width=180,
-        **bound("solver", current.solver_name, lambda name: setattr(current, "solver_name", name)),
+        **bound("solver", name, lambda new: current.choose(solver_name=new)),
     )
-    for name, number in NUMBERS.items():
-        if name in settings:
-            can_be_automatic = defaults[name] is None
-            st.number_input(
-                number.label,
-                number.least,
-                number.most,
-                value=None if can_be_automatic else "min",
-                step=number.step,
-                format="%d" if isinstance(number.step, int) else "%g",
-                placeholder=f"auto {automatic.get(name, '')}",
-                help=number.meaning + can_be_automatic * " Clear it for the automatic value.",
-                width=112 if can_be_automatic else 80,
-                **field(name),
-            )
-    for name, (label, meaning) in SWITCHES.items():
-        if name in settings:
-            st.toggle(label, help=meaning, **field(name))
+    own = [each for each in settings_of(current.solver) if each not in ON_THE_TIMELINE]
+    for setting in sorted(own, key=lambda each: SETTINGS[each].type is bool):
+        _control(current, setting, result)
 
 
-def _automatic(result: Result) -> dict[str, str]:
-    solver, problem = result.solver, result.design.problem
-    values = {"alpha": result.solution.alpha or 0}
-    if isinstance(solver, Momentum):
-        values = {"momentum": solver.momentum_for(problem)}
-    elif isinstance(solver, SGD):
-        values = {"batch_size": solver.batch_size_for(problem), "decay": solver.decay_for(problem)}
-    return {name: phrases.number(value, 3) for name, value in values.items()}
+def _control(current: Workspace, name: str, result: Result | None) -> None:
+    solver, setting = current.solver, SETTINGS[name]
+    default = settings_of(kind_of(solver).default)[name]
+    choice = bound(
+        f"{current.choices.solver_name} {name}",
+        settings_of(solver)[name],
+        lambda new: current.tune(**{name: default if new is None else new}),
+    )
+    if setting.type is bool:
+        st.toggle(setting.label, help=setting.help, **choice)
+        return
+    in_use = default
+    if result and setting.automatic and settings_of(solver)[name] is None:
+        in_use = setting.automatic(solver, result.design.problem)
+    st.number_input(
+        setting.label,
+        setting.least,
+        setting.most,
+        value=None,
+        step=setting.step,
+        format="%d" if setting.type is int else "%g",
+        placeholder="auto" if in_use is None else f"auto {phrases.number(in_use, 3)}",
+        help=f"{setting.help} Clear it for the default.",
+        width=112,
+        **choice,
+    )

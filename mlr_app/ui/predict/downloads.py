@@ -8,9 +8,8 @@ from typing import Any
 
 import streamlit as st
 
-from mlr_app.analysis.model import Model
-from mlr_app.analysis.notes import fit_notes, reading_notes
-from mlr_app.analysis.result import Result
+from mlr_app.analysis.analysis import Analysis
+from mlr_app.analysis.prediction.model import Model
 from mlr_app.export.formula import formula_guide, spreadsheet_formula
 from mlr_app.export.model_file import dump_model
 from mlr_app.export.report import report_html
@@ -20,9 +19,9 @@ from mlr_app.ui.widgets import literal, refusals_shown
 from mlr_app.ui.workspace import Workspace
 
 
-def downloads(workspace: Workspace, model: Model, result: Result | None) -> None:
-    if result:
-        _files(workspace, model, result)
+def downloads(workspace: Workspace, model: Model, analysis: Analysis | None) -> None:
+    if analysis:
+        _files(workspace, model, analysis)
     else:
         st.caption(
             "The report, script and residuals need the fitted rows, which no model file has."
@@ -43,28 +42,28 @@ def csv_button(
     _button(label, build, _named(source, f"{ending}.csv"), type=kind)
 
 
-def _files(workspace: Workspace, model: Model, result: Result) -> None:
+def _files(workspace: Workspace, model: Model, analysis: Analysis) -> None:
     source, data = workspace.name, workspace.data
-
-    def report() -> bytes:
-        return report_html(result, source, reading_notes(result.design) + fit_notes(result))
-
     with st.grid(4, min_column_width=220):
         with _card(
             "Report", "description", "One page to read, print or send. It has the plotted rows."
         ):
-            _button("Download report", report, _named(source, "report.html"))
+            _button(
+                "Download report", partial(report_html, analysis), _named(source, "report.html")
+            )
         with _card(
             "Model file", "save", "To predict later, here or in a terminal. It has no rows."
         ):
             _button("Download model", partial(dump_model, model), _named(source, "model.json"))
         with _card("Residuals", "table", "Each row of the fit, with its fitted value and error."):
-            csv_button("Download residuals", partial(residuals_csv, result), source, "residuals")
+            csv_button(
+                "Download residuals", partial(residuals_csv, analysis.result), source, "residuals"
+            )
         with _card("Python script", "code", "Makes the same fit, when run beside the data file."):
             # A sample or pasted cells are not a file that the user has.
             lacks_file = workspace.sample or not PurePath(source).suffix
             name = _named(source, "data.csv") if lacks_file else source
-            script = partial(python_script, result, name)
+            script = partial(python_script, analysis, name)
             _button("Download script", script, _named(source, "fit.py"))
             if lacks_file:
                 _button("Data", lambda: data, name, type="tertiary")
@@ -75,7 +74,7 @@ def _card(title: str, icon: str, caption: str) -> Any:
     return card.container(horizontal=True, height="stretch", vertical_alignment="bottom")
 
 
-def _button(label: str, build: Callable[[], bytes | str], name: str, **looks: Any) -> None:
+def _button(label: str, build: Callable[[], bytes], name: str, **looks: Any) -> None:
     st.download_button(label, build, name, on_click="ignore", icon=":material/download:", **looks)
 
 

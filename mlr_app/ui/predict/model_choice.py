@@ -7,13 +7,12 @@ from functools import partial
 import streamlit as st
 
 from mlr_app import limits, phrases
-from mlr_app.analysis.checks import Verdict, overview
-from mlr_app.analysis.model import Model
-from mlr_app.analysis.result import Result
+from mlr_app.analysis.analysis import Analysis
+from mlr_app.analysis.checks.check import Outcome
+from mlr_app.analysis.prediction.model import Model
 from mlr_app.errors import InputError
-from mlr_app.export.model_file import load_model
+from mlr_app.export.model_file import parse_model
 from mlr_app.paths import HOME
-from mlr_app.ui.diagnose.remedies import checks_of
 from mlr_app.ui.widgets import attempt, bound, literal
 from mlr_app.ui.workspace import Workspace
 
@@ -31,12 +30,12 @@ class Saved:
     def load(self) -> None:
         if file := st.session_state["model file"]:
             try:
-                self.model, self.name = load_model(file.getvalue()), file.name
+                self.model, self.name = parse_model(file.getvalue()), file.name
             except InputError as error:
                 raise InputError(f"{file.name} was not opened. {error}") from error
 
 
-def choose_model(workspace: Workspace) -> tuple[Model | None, Result | None]:
+def choose_model(workspace: Workspace) -> tuple[Model | None, Analysis | None]:
     """The model, if there is one yet, and the fit behind it, which a saved model does not have."""
     saved: Saved = st.session_state.setdefault("saved model", Saved())
     with st.container(horizontal=True, vertical_alignment="center"):
@@ -57,25 +56,25 @@ def choose_model(workspace: Workspace) -> tuple[Model | None, Result | None]:
             on_change=attempt,
             args=(saved.load,),
         )
-        model, result, source = saved.model, None, saved.name
+        model, analysis, source = saved.model, None, saved.name
     else:
         with st.spinner("Fitting the model"):
-            result, source = workspace.settled, workspace.name
-            model = workspace.derive("model", result, partial(Model.of, result))
+            analysis, source = workspace.analysis.at_optimum, workspace.name
+            model = analysis.model
 
     title = f"Predict {model.encoding.target.name}" if model else "Predict with a saved model"
     heading.header(literal(title), anchor=False)
     if model:
         equation = textwrap.shorten(model.equation, LONGEST_EQUATION, placeholder=" …")
         st.caption(literal(f"{source}, fitted to {phrases.count(model.rows, 'row')}: {equation}"))
-    return model, result
+    return model, analysis
 
 
-def caution(workspace: Workspace, result: Result) -> None:
+def caution(analysis: Analysis) -> None:
     """Intervals are only as good as the assumptions behind them."""
     with st.spinner("Checking the model"):
-        found = workspace.derive("caution", result, lambda: overview(result, checks_of(workspace)))
-    if found.verdict is Verdict.PROBLEM:
+        found = analysis.verdict
+    if found.outcome is Outcome.PROBLEM:
         st.page_link(
             HOME / "pages" / "diagnose.py",
             label=f":orange[:material/warning: **{literal(found.title)}.**] "

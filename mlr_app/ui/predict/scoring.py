@@ -8,19 +8,19 @@ import pandas as pd
 import streamlit as st
 
 from mlr_app import phrases
-from mlr_app.analysis.design import OpenQuestion
-from mlr_app.analysis.features import Rows
-from mlr_app.analysis.model import Model
-from mlr_app.analysis.prediction import (
+from mlr_app.analysis.analysis import Analysis
+from mlr_app.analysis.design.matrix import OpenQuestion
+from mlr_app.analysis.prediction.model import Model
+from mlr_app.analysis.prediction.scoring import (
     NUMBERS,
     blank_target_rows,
     predict,
     read_rows,
     scoring_notes,
 )
-from mlr_app.analysis.result import Result
 from mlr_app.export.tables import beside, predictions_csv
-from mlr_app.reading import ALL_ROWS, ReadOptions, Table
+from mlr_app.memo import remembered
+from mlr_app.reading import ReadOptions, Table
 from mlr_app.ui.predict.downloads import csv_button
 from mlr_app.ui.read_controls import read_controls, sheet_control
 from mlr_app.ui.widgets import ask, bullets, literal
@@ -42,6 +42,8 @@ MEANINGS = {
 
 @dataclass
 class NewRows:
+    """Rows to score belong to no table, so they stay with the tab."""
+
     name: str
     data: bytes = field(repr=False)
     options: ReadOptions = field(default_factory=ReadOptions)
@@ -50,16 +52,15 @@ class NewRows:
         self.options = options
 
 
-def score_file(workspace: Workspace, model: Model) -> None:
+def score_file(model: Model) -> None:
     names = phrases.quoted(feature.name for feature in model.encoding.features)
     st.file_uploader(
         literal(f"A CSV or Excel file with {names}"),
         key="new rows",
         help="Columns are matched by name, in any order. Without a header, they go by position.",
         on_change=_keep_upload,
-        args=(workspace,),
     )
-    rows: NewRows | None = workspace.extras.get("new rows")
+    rows: NewRows | None = st.session_state.get("rows to score")
     if rows is None:
         return
     outcome = st.container()
@@ -67,43 +68,44 @@ def score_file(workspace: Workspace, model: Model) -> None:
         sheets = st.container()
         read_controls("new rows", rows.options, rows.reread)
     with outcome, st.spinner("Scoring the rows"):
-        inputs = (model, rows.data, rows.options)
-        table = workspace.derive("new rows", inputs, partial(read_rows, *inputs))
+        table = _read_rows(model, rows.data, rows.options)
         with sheets:
             sheet_control(table, rows.reread)
         try:
-            _show_predictions(workspace, model, table, ALL_ROWS, rows.name)
+            _show_predictions(table, _predict(model, table), rows.name)
         except OpenQuestion as error:  # about these rows, not the workspace's file
             ask(error.question, rows.reread)
         if notes := scoring_notes(model, table):
             st.caption(bullets(notes[:NOTES_SHOWN]))
 
 
-def score_blank_targets(workspace: Workspace, model: Model, result: Result | None) -> None:
+def score_blank_targets(workspace: Workspace, model: Model, analysis: Analysis | None) -> None:
     with st.spinner("Scoring the rows"):
         table = workspace.table
-        if result is None:  # a saved model has its own idea of each column's kind
-            inputs = (model, workspace.data, workspace.options)
-            table = workspace.derive("own rows", inputs, partial(read_rows, *inputs))
-        rows = blank_target_rows(model, table)
-        if rows.size:
-            _show_predictions(workspace, model, table, rows, workspace.name)
+        if analysis is None:  # a saved model has its own idea of each column's kind
+            table = _read_rows(model, workspace.data, workspace.choices.options)
+        if len(predictions := _predict_blanks(model, table)):
+            _show_predictions(table, predictions, workspace.name)
             return
     text = f'No row of {workspace.name} has a blank "{model.encoding.target.name}" to fill in.'
     st.info(literal(text), icon=":material/info:")
 
 
-def _keep_upload(workspace: Workspace) -> None:
+_read_rows, _predict = remembered()(read_rows), remembered()(predict)
+
+
+@remembered()
+def _predict_blanks(model: Model, table: Table) -> pd.DataFrame:
+    rows = blank_target_rows(model, table)
+    return predict(model, table, rows) if rows.size else pd.DataFrame()
+
+
+def _keep_upload() -> None:
     file = st.session_state["new rows"]
-    workspace.extras["new rows"] = file and NewRows(file.name, file.getvalue())
+    st.session_state["rows to score"] = file and NewRows(file.name, file.getvalue())
 
 
-def _show_predictions(
-    workspace: Workspace, model: Model, table: Table, rows: Rows, source: str
-) -> None:
-    predictions = workspace.derive(
-        "predictions", (model, table), partial(predict, model, table, rows)
-    )
+def _show_predictions(table: Table, predictions: pd.DataFrame, source: str) -> None:
     blank, noted = predictions["prediction"].isna(), predictions["note"] != ""
     counts = [
         f"**{phrases.count(int((~blank).sum()), 'row')} predicted**",

@@ -1,6 +1,7 @@
 """One row typed in, and its prediction in words and in a chart."""
 
 import math
+from collections.abc import Callable
 from datetime import datetime, timedelta
 from functools import partial
 from typing import Any
@@ -8,10 +9,10 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from mlr_app.analysis.answer import has_times, in_words, spelled, starting_values, step_of
-from mlr_app.analysis.features import Feature
-from mlr_app.analysis.model import Model
-from mlr_app.analysis.prediction import predict_values
+from mlr_app.analysis.design.features import Feature
+from mlr_app.analysis.prediction.model import Model
+from mlr_app.analysis.prediction.scoring import predict_values
+from mlr_app.analysis.prediction.typed_row import has_times, in_words, row_values, spelled, step_of
 from mlr_app.figures.predictions import answer_figure
 from mlr_app.reading import Kind
 from mlr_app.ui.widgets import bound, bullets, literal, show_chart
@@ -25,15 +26,14 @@ ANY_DATE: dict[str, Any] = {
     "format": "YYYY-MM-DD",
 }
 
-# By name, kind and levels: a value outlives a refit for as long as it means the same.
-Key = tuple[str, Kind, tuple[str, ...]]
-
 
 def type_values(workspace: Workspace, model: Model) -> None:
-    typed: dict[Key, float] = workspace.extras.setdefault("typed values", {})
-    features = model.encoding.features
-    typical = workspace.derive("starting values", model, partial(starting_values, model))
-    values = {each.name: typed.get(_key(each), typical[each.name]) for each in features}
+    features, typed = model.encoding.features, dict(workspace.choices.typed)
+    values = row_values(model, typed)
+
+    def store(name: str, value: float | str) -> None:
+        workspace.choose(typed=tuple((typed | {name: value}).items()))
+
     left, right = st.columns([2, 3])
     with left.card("Values", caption="Each starts at what is typical of the fitted rows."):
         pages = math.ceil(len(features) / INPUTS_A_PAGE)
@@ -41,9 +41,13 @@ def type_values(workspace: Workspace, model: Model) -> None:
         grid = st.grid(3, min_column_width=140)
         for feature in features[start : start + INPUTS_A_PAGE]:
             with grid.cell(), st.container(gap="xxsmall"):
-                _input(feature, values[feature.name], typed)
-        if any(_key(feature) in typed for feature in features):
-            st.button("Back to typical values", icon=":material/undo:", on_click=typed.clear)
+                _input(feature, values[feature.name], partial(store, feature.name))
+        if any(feature.name in typed for feature in features):
+            st.button(
+                "Back to typical values",
+                icon=":material/undo:",
+                on_click=lambda: workspace.choose(typed=()),
+            )
     with right.card(literal(f"Predicted {model.encoding.target.name}"), key="answer"):
         _answer(model, predict_values(model, [values]).iloc[0])
 
@@ -60,11 +64,10 @@ def _answer(model: Model, answer: pd.Series) -> None:
     show_chart(answer_figure(answer, model.encoding.target), "answer chart")
 
 
-def _input(feature: Feature, value: float, typed: dict[Key, float]) -> None:
+def _input(feature: Feature, value: float, store: Callable[[Any], None]) -> None:
     label, key = literal(feature.name), f"typed {feature.name} {feature.kind}"
-    store = partial(typed.__setitem__, _key(feature))
     if levels := feature.levels:
-        choice = bound(f"{key} level", levels[int(value)], lambda new: store(levels.index(new)))
+        choice = bound(f"{key} level", levels[int(value)], store)
         st.selectbox(label, levels, **choice)
         return
     if feature.kind is Kind.NUMBER:
@@ -77,7 +80,3 @@ def _input(feature: Feature, value: float, typed: dict[Key, float]) -> None:
         choice = bound(key, day, lambda new: store((new - EPOCH.date()).days))
         st.date_input(label, **ANY_DATE, **choice)
     st.caption(literal(f"{feature.show(feature.low)} to {feature.show(feature.high)}"))
-
-
-def _key(feature: Feature) -> Key:
-    return feature.name, feature.kind, feature.levels

@@ -5,14 +5,17 @@ import math
 import numpy as np
 
 from mlr_app import phrases
-from mlr_app.analysis.encoding import Encoding, Term, Variable
-from mlr_app.analysis.features import Feature
-from mlr_app.analysis.result import Result
+from mlr_app.analysis.design.encoding import Encoding, Term, Variable
+from mlr_app.analysis.design.features import Feature
+from mlr_app.analysis.inference.fitting import Result
+from mlr_app.memo import remembered
 from mlr_app.reading import Kind
 
 STEP_IN_LOGS = math.log(1.1)
+NEGLIGIBLE = 1e-9
 
 
+@remembered()
 def sentences(result: Result) -> list[str]:
     """In the order of `encoding.names`."""
     encoding, estimates = result.design.encoding, result.estimates
@@ -26,15 +29,26 @@ def sentences(result: Result) -> list[str]:
 def dependency(result: Result, index: int) -> str:
     """Why a term has no estimate, such as "total = wages + rent"."""
     names = result.design.encoding.names
-    name, multipliers = names[index + 1], result.design.problem.dependencies[index]
+    name, multipliers = names[index + 1], result.design.dependencies[index]
     if not multipliers[1:].any():
         return f"{name} never changes in the fitted rows, so it has no estimate."
     parts = [part for part in zip(multipliers, ["", *names[1:]], strict=True) if part[0]]
     return f"{name} = {phrases.weighted_sum(parts, 6)}, so {name} has no estimate of its own."
 
 
+def perfect_fit(result: Result) -> str:
+    """Names the terms that add up to the target."""
+    encoding, estimates = result.design.encoding, np.nan_to_num(result.estimates)
+    target = encoding.target
+    sizes = np.abs(result.design.standardise(estimates[1:]))
+    offset = abs(estimates[0]) / max(abs(target.low), abs(target.high), np.finfo(float).tiny)
+    needed = np.append(offset, sizes) > NEGLIGIBLE
+    parts = zip(estimates[needed], np.array(["", *encoding.names[1:]])[needed], strict=True)
+    return f"The fit is perfect: {target.label} = {phrases.weighted_sum(parts, 6)}."
+
+
 def _describe_intercept(encoding: Encoding, estimate: float) -> str:
-    baseline = phrases.listing(_baseline(encoding, name) for name in _names(encoding))
+    baseline = phrases.listing(_baseline(encoding, each.name) for each in encoding.features)
     with np.errstate(over="ignore"):
         value = np.exp(estimate) if encoding.target.logged else estimate
     outside = any(
@@ -55,19 +69,19 @@ def _describe(result: Result, term: Term, estimate: float) -> str:
     if len(term.factors) == 2:
         return _describe_interaction(encoding, term, estimate)
 
-    related = [other for other in encoding.terms if name in other.features]
+    related = [encoding.terms[position] for position in encoding.involving(name)]
     held_at_zero = {name} if any(other.is_power for other in related) else set()
     held_at_zero |= {each for other in related for each in other.features if each != name}
-    if any(_is_far_from_zero(each) for each in encoding.features if each.name in held_at_zero):
+    if any(_is_far_from_zero(encoding.feature(each)) for each in held_at_zero):
         rest = [other.name for other in related if other != term]
         return f"Has no meaning on its own here; read it with {phrases.listing(rest, 3)}."
-    conditions = [_baseline(encoding, each) for each in _names(encoding) if each in held_at_zero]
-    if {name, *held_at_zero} != set(_names(encoding)):
+    conditions = [_baseline(encoding, each) for each in sorted(held_at_zero)]
+    if len({name, *held_at_zero}) < len(encoding.features):
         conditions.append("the other features are the same")
     when = f" when {phrases.listing(conditions)}" if conditions else ""
     gap = _gap(encoding, estimate * _step(first))
 
-    if first.level is not None and Variable(first.feature, 0) in encoding.variables:
+    if first.level is not None and any(other.factors[0].level == 0 for other in related):
         level = first.feature.levels[first.level]
         return f"The intercept for rows where {name} is {level} is {phrases.number(estimate)}."
     return f"Rows with {_contrast(first)} have {target} {gap} on average{when}."
@@ -110,7 +124,7 @@ def _gap(encoding: Encoding, difference: float) -> str:
 
 def _baseline(encoding: Encoding, name: str) -> str:
     """The value of a feature at which its terms vanish."""
-    feature = next(feature for feature in encoding.features if feature.name == name)
+    feature = encoding.feature(name)
     return f"{name} is {feature.show(float(feature.logged))}"
 
 
@@ -118,7 +132,3 @@ def _is_far_from_zero(feature: Feature) -> bool:
     """As years and dates are, so that what a term says at zero says nothing about the rows."""
     nearest = max(feature.low, -feature.high)
     return not feature.logged and nearest > 2 * (feature.high - feature.low)
-
-
-def _names(encoding: Encoding) -> list[str]:
-    return [feature.name for feature in encoding.features]

@@ -1,18 +1,21 @@
 """The target and features that a table gets when the user names none."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from mlr_app.analysis.design.spec import Spec
+from mlr_app.analysis.design.term_kinds import TERM_KINDS, Partner, TermKind
 from mlr_app.errors import InputError
+from mlr_app.memo import remembered
 from mlr_app.reading import Kind, Table
 
-MOST_GAPS = 0.05
+MOST_GAPS = 1 / 3
 MOST_LEVELS = 100
-# A short run 1, 2, 3, ... is as likely to be a measurement.
-SUSPICIOUSLY_LONG_COUNT = 30
+TARGET_NAMES = ("target", "y")
 
 ID_NAME = re.compile(r"(?i:(^|[\W_])(id|uuid)$|^id[\W_])|[a-z](Id|ID)$")
 COUNTER_NAME = re.compile(
@@ -20,45 +23,89 @@ COUNTER_NAME = re.compile(
     r"|^(#|index|unnamed.*|序号|编号|observation|case|subject|participant|respondent|student)$",
     re.IGNORECASE,
 )
-# Under these names, 1, 2, 3, ... is a trend. A capital X is R's name for its row numbers.
-AXIS_NAME = re.compile(
-    r"x\d*|(?i:t|time|age|period|(second|minute|hour|day|week|month|quarter|year)s?)"
-)
 GIVEN_NAME = re.compile(r"column \d+")
+IS_BLANK = "of it is blank"
 EMPTY, CONSTANT, COUNTS_ROWS = "it is empty", "it never changes", "it numbers the rows"
 
 
 @dataclass(frozen=True)
-class Choice:
+class DefaultFeatures:
     features: tuple[str, ...]
     left_out: dict[str, str]  # column -> why
 
 
+def complete_spec(table: Table, draft: Spec) -> Spec:
+    """Find each name as the user typed it. An empty target or list of features gets the default."""
+    shapes: dict[str, Any] = {
+        kind.field: tuple(_found(table, kind, entry) for entry in getattr(draft, kind.field))
+        for kind in TERM_KINDS
+    }
+    weights = draft.weights and table.find(draft.weights)
+    spec = replace(
+        draft, features=tuple(map(table.find, draft.features)), weights=weights, **shapes
+    )
+    interacting = tuple(name for pair in spec.interactions for name in pair)
+    taken = (*spec.features, *interacting, *spec.categorical, *filter(None, [weights]))
+    target = table.find(draft.target) if draft.target else default_target(table, taken)
+    features = spec.features or default_features(table, target, weights).features
+    return replace(spec, target=target, features=tuple(dict.fromkeys(features + interacting)))
+
+
+def left_out_columns(table: Table, spec: Spec) -> dict[str, str]:
+    """Why the defaults passed over each column. Nothing, if the user picked the features."""
+    defaults = default_features(table, spec.target, spec.weights)
+    if not set(defaults.features) <= set(spec.columns):
+        return {}
+    return {name: why for name, why in defaults.left_out.items() if name not in spec.columns}
+
+
+def gappy_numbers(table: Table, spec: Spec) -> list[str]:
+    """The columns of numbers that the defaults passed over for their gaps alone."""
+    left_out = left_out_columns(table, spec).items()
+    return [n for n, why in left_out if why.endswith(IS_BLANK) and table.kinds[n] is Kind.NUMBER]
+
+
+@remembered()
 def default_target(table: Table, taken: tuple[str, ...] = ()) -> str:
-    """The last numeric column that is worth predicting."""
-    for name in reversed(table.kinds):
-        if table.kinds[name] is Kind.NUMBER and name not in taken and not _flaw(table, name):
-            return name
+    """A column named as the target, or else the last numeric one, with 0/1 flags last of all."""
+    numeric = [n for n, kind in table.kinds.items() if kind is Kind.NUMBER and n not in taken]
+    named = [name for word in TARGET_NAMES for name in numeric if name.lower() == word]
+    flags = []
+    for name in (*named, *reversed(numeric)):
+        if not _flaw(table, name):
+            if name in named or not _is_flag(table.numbers(name)):
+                return name
+            flags.append(name)
+    if flags:
+        return flags[0]
     raise InputError(
         "No column can be the target: that needs numbers that vary and are not IDs. "
         "Check how the file was read, or name the target yourself."
     )
 
 
-def default_features(table: Table, target: str, taken: tuple[str, ...] = ()) -> Choice:
+@remembered(2)
+def default_features(table: Table, target: str, weights: str | None = None) -> DefaultFeatures:
     """The other columns, less row numbers, IDs, constants, free text and those full of gaps."""
     has_target = table.frame[target].notna().to_numpy()
     flaws = {
-        name: _flaw(table, name) or _costly_gaps(table, name, has_target)
+        name: _flaw(table, name) or _too_blank(table, name, has_target)
         for name in table.kinds
-        if name != target and name not in taken
+        if name not in (target, weights)
     }
     if all(flaws.values()):  # with nothing else, 1, 2, 3, ... is the x axis and gaps are borne
         flaws = {name: _flaw(table, name).replace(COUNTS_ROWS, "") for name in flaws}
-    return Choice(
+    return DefaultFeatures(
         features=tuple(name for name, flaw in flaws.items() if not flaw),
         left_out={name: flaw for name, flaw in flaws.items() if flaw},
     )
+
+
+def _found(table: Table, kind: TermKind, entry: Any) -> Any:
+    if kind.setting is None:
+        return table.find(entry)
+    name, setting = entry
+    return table.find(name), table.find(setting) if kind.setting is Partner.FEATURE else setting
 
 
 def _flaw(table: Table, name: str) -> str:
@@ -72,6 +119,10 @@ def _flaw(table: Table, name: str) -> str:
         if np.nanmin(values) == np.nanmax(values):
             return CONSTANT
     return _identifies_rows(table, name) if table.kinds[name] is Kind.NUMBER else ""
+
+
+def _is_flag(values: np.ndarray) -> bool:
+    return bool(np.all((values == 0) | (values == 1) | np.isnan(values)))
 
 
 def _flaw_of_labels(column: pd.Series) -> str:
@@ -91,9 +142,8 @@ def _identifies_rows(table: Table, name: str) -> str:
         return "it is an ID"
     is_blank = GIVEN_NAME.fullmatch(name) and table.receipt.options.header_line != 0
     named_as_counter = COUNTER_NAME.search(name)
-    is_long = len(values) >= SUSPICIOUSLY_LONG_COUNT and not AXIS_NAME.fullmatch(name)
     counts_rows = values[0] in (0, 1) and np.all(np.diff(values) == 1)
-    if counts_rows and (is_blank or named_as_counter or is_long):
+    if counts_rows and (is_blank or named_as_counter):
         return COUNTS_ROWS
     is_index = is_blank and name == table.frame.columns[0]  # as pandas and R write theirs
     if (is_index or (named_as_counter and _look_issued(values))) and table.frame[name].is_unique:
@@ -108,7 +158,7 @@ def _look_issued(values: np.ndarray) -> bool:
     return bool(in_order or high - low < 3 * len(values) or len(f"{low:.0f}") == len(f"{high:.0f}"))
 
 
-def _costly_gaps(table: Table, name: str, has_target: np.ndarray) -> str:
+def _too_blank(table: Table, name: str, has_target: np.ndarray) -> str:
     gaps = table.frame[name].isna().to_numpy() & has_target
     share = int(np.count_nonzero(gaps)) / (int(np.count_nonzero(has_target)) or 1)
-    return f"its gaps would cost {share:.1%} of the rows" if share > MOST_GAPS else ""
+    return f"{share:.0%} {IS_BLANK}" if share > MOST_GAPS else ""

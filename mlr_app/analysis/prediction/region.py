@@ -5,8 +5,8 @@ from typing import Self
 
 import numpy as np
 
-from mlr_app.analysis.design import Design
-from mlr_app.analysis.uncertainty import Whitening
+from mlr_app.analysis.design.matrix import Design
+from mlr_app.analysis.inference.uncertainty import Whitening
 from mlr_core import Matrix
 
 # Along a direction in which the rows never vary, any real departure is then far outside.
@@ -25,7 +25,7 @@ class Region:
         means, scales, correlations = design.problem.summary.standardised(centred=True)
         correlations = correlations[:-1, :-1]
         axes = _quantities_given_labels(design, correlations)
-        if not design.problem.estimable.all():
+        if not design.estimable.all():
             axes = np.hstack([axes, _broken_ties(correlations)])
         matrix = np.zeros((len(axes) + 1, max(axes.shape[1], 1)))
         matrix[1:, : axes.shape[1]] = axes / scales[:-1, None]

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from mlr_app import phrases
-from mlr_app.analysis.encoding import Encoding, Variable
+from mlr_app.analysis.design.encoding import Encoding, Variable
 from mlr_core import Vector
 
 FEWEST_DIGITS = 4

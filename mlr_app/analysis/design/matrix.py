@@ -1,15 +1,15 @@
 """Table + Spec -> Design: the rows that count, as numbers that a solver can fit."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
 from mlr_app import phrases
-from mlr_app.analysis.encoding import Encoding, learn_encoding
-from mlr_app.analysis.features import Feature, Rows, learn_feature
-from mlr_app.analysis.spec import Spec
+from mlr_app.analysis.design.encoding import Encoding, learn_encoding
+from mlr_app.analysis.design.features import Feature, Positions, learn_feature
+from mlr_app.analysis.design.spec import Spec
 from mlr_app.errors import InputError
+from mlr_app.memo import lazy
 from mlr_app.reading import ALL_ROWS, Kind, Question, Table
 from mlr_core import Matrix, Problem, Vector, hold_out
 
@@ -38,28 +38,57 @@ class Part:
     def __len__(self) -> int:
         return len(self.y)
 
-    @cached_property
+    @lazy
     def plotted(self) -> np.ndarray:
         """The positions of the rows that charts draw: all of them, or a fixed random sample."""
         return sample_positions(len(self), PLOTTED_ROWS)
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Design:
+    """The rows that count, and the terms made of them. Statistics use `problem`, their summary."""
+
     table: Table
     spec: Spec
     encoding: Encoding
     training: Part
     held_out: Part | None
+    gaps: dict[str, int]  # how many rows each column's gaps cost
     notes: tuple[str, ...]
 
-    @cached_property
+    @lazy
     def problem(self) -> Problem:
         return self.problem_of(self.training)
 
-    @cached_property
+    @lazy
     def held_out_problem(self) -> Problem | None:
         return None if self.held_out is None else self.problem_of(self.held_out)
+
+    @property
+    def has_enough_rows(self) -> bool:
+        return self.problem.has_enough_rows
+
+    @property
+    def estimable(self) -> np.ndarray:
+        """False for each term that is constant, or depends on earlier ones."""
+        return self.problem.estimable
+
+    @property
+    def dependencies(self) -> dict[int, Vector]:
+        """Each term that is not estimable, as multiples of the intercept and the other terms."""
+        return self.problem.dependencies
+
+    @property
+    def correlations(self) -> Matrix:
+        return self.problem.summary.standardised(centred=True).gram[:-1, :-1]
+
+    def standardise(self, slopes: Vector) -> Vector:
+        """In standard deviations of the target for one of the term, over any leading axes."""
+        scale = self.problem.standardised.scale
+        return np.asarray(slopes * scale[:-1] / scale[-1])
+
+    def __repr__(self) -> str:
+        return f"<Design: {len(self.training):,} rows of {len(self.encoding.terms):,} terms>"
 
     def problem_of(self, part: Part) -> Problem:
         intercept, basis = self.spec.intercept, self.encoding.basis
@@ -67,6 +96,17 @@ class Design:
 
 
 def build_design(table: Table, spec: Spec) -> Design:
+    """Pick the rows, learn the encoding and build the matrix.
+
+    Parameters
+    ----------
+    table : Table
+    spec : Spec
+
+    Returns
+    -------
+    Design
+    """
     spec.validate()
     refuse_open_questions(table, spec.columns)
     for role, name in (("target", spec.target), ("weights", spec.weights)):
@@ -75,7 +115,7 @@ def build_design(table: Table, spec: Spec) -> Design:
                 f'"{name}" holds {table.kinds[name]}s, and the {role} must be numbers. '
                 "Choose another column, or change its type."
             )
-    usable, notes = _usable_rows(table, spec)
+    usable, gaps, notes = _usable_rows(table, spec)
     training, held_out = _split(usable, spec)
     target = learn_feature(table, spec.target, spec, training)
     _refuse_unfit_target(target, rows=int(usable.sum()))
@@ -94,7 +134,7 @@ def build_design(table: Table, spec: Spec) -> Design:
         if feature.kind is Kind.DATE and not feature.levels
     ]
 
-    def part(rows: Rows) -> Part:
+    def part(rows: Positions) -> Part:
         chosen, y = _take(columns, rows), table.numbers(spec.target)[rows]
         return Part(
             lines=table.frame.index.to_numpy()[rows],
@@ -105,7 +145,7 @@ def build_design(table: Table, spec: Spec) -> Design:
         )
 
     tested = part(held_out) if held_out.size else None
-    return Design(table, spec, encoding, part(training), tested, tuple(notes))
+    return Design(table, spec, encoding, part(training), tested, gaps, tuple(notes))
 
 
 def sample_positions(rows: int, most: int) -> np.ndarray:
@@ -133,8 +173,8 @@ def _refuse_unfit_target(target: Feature, rows: int) -> None:
         )
 
 
-def _usable_rows(table: Table, spec: Spec) -> tuple[np.ndarray, list[str]]:
-    """A mask of the rows that can be fitted, and a note on each reason that left some out."""
+def _usable_rows(table: Table, spec: Spec) -> tuple[np.ndarray, dict[str, int], list[str]]:
+    """A mask of the rows that can be fitted, the cost of gaps, and a note on each loss."""
     usable = np.ones(len(table.frame), dtype=bool)
     notes: list[str] = []
 
@@ -154,9 +194,12 @@ def _usable_rows(table: Table, spec: Spec) -> tuple[np.ndarray, list[str]]:
         if absent := sorted(set(spec.excluded_lines) - set(table.frame.index[excluded])):
             raise InputError(f"There is no data row to exclude at {phrases.name_lines(absent)}.")
         leave_out(excluded, "excluded by you")
+    lost: dict[str, int] = {}
     for name in spec.columns:
         if table.kinds[name] is Kind.LABEL or np.isnan(table.extent(name).low):
-            leave_out(table.frame[name].isna().to_numpy(), f'no value for "{name}"')
+            blank = table.frame[name].isna().to_numpy() & usable
+            lost |= {name: int(blank.sum())} if blank.any() else {}
+            leave_out(blank, f'no value for "{name}"')
     if spec.weights:
         weights = table.numbers(spec.weights)
         refuse(
@@ -176,10 +219,10 @@ def _usable_rows(table: Table, spec: Spec) -> tuple[np.ndarray, list[str]]:
         raise InputError(
             " ".join(["No rows are left to fit.", *(causes or notes), "Choose other columns."])
         )
-    return usable, notes
+    return usable, lost, notes
 
 
-def _split(usable: np.ndarray, spec: Spec) -> tuple[Rows, np.ndarray]:
+def _split(usable: np.ndarray, spec: Spec) -> tuple[Positions, np.ndarray]:
     rows = np.flatnonzero(usable)
     if not spec.hold_out:
         return ALL_ROWS if usable.all() else rows, rows[:0]
@@ -194,5 +237,5 @@ def _left_out(table: Table, rows: np.ndarray, reason: str) -> list[str]:
     return [f"{phrases.count(rows.size, 'row')} left out ({reason}): {lines}."]
 
 
-def _take(columns: dict[str, Vector], rows: Rows) -> dict[str, Vector]:
+def _take(columns: dict[str, Vector], rows: Positions) -> dict[str, Vector]:
     return {name: values[rows] for name, values in columns.items()}

@@ -1,20 +1,35 @@
 """One typed row: where its values start, and how its prediction is put into words."""
 
 import math
+from collections.abc import Mapping
 
 import numpy as np
 import pandas as pd
 
 from mlr_app import phrases
-from mlr_app.analysis.features import Feature
-from mlr_app.analysis.model import Model
-from mlr_app.analysis.prediction import NUMBERS
-from mlr_app.analysis.uncertainty import CONFIDENCE
+from mlr_app.analysis.design.features import Feature
+from mlr_app.analysis.inference.uncertainty import CONFIDENCE
+from mlr_app.analysis.prediction.model import Model
+from mlr_app.analysis.prediction.scoring import NUMBERS
+from mlr_app.memo import remembered
 from mlr_app.reading import Kind
 
 MINUTES_A_DAY = 1_440
 
 
+def row_values(model: Model, typed: Mapping[str, float | str]) -> dict[str, float]:
+    """Each feature's `values`: what was typed for it, while that still suits, or else its start."""
+    values = dict(starting_values(model))
+    for feature in model.encoding.features:
+        value = typed.get(feature.name)
+        if isinstance(value, str) and value in feature.levels:
+            values[feature.name] = feature.levels.index(value)
+        elif isinstance(value, int | float) and not feature.levels:
+            values[feature.name] = value
+    return values
+
+
+@remembered()
 def starting_values(model: Model) -> dict[str, float]:
     """Typical values, rounded, except where that would break a tie such as total = a + b."""
     features = model.encoding.features

@@ -8,8 +8,8 @@ from itertools import product
 import numpy as np
 
 from mlr_app import limits
-from mlr_app.analysis.features import Feature
-from mlr_app.analysis.spec import Spec
+from mlr_app.analysis.design.features import Feature
+from mlr_app.analysis.design.spec import Spec
 from mlr_app.errors import InputError
 from mlr_core import Basis, Matrix, Vector
 
@@ -49,6 +49,10 @@ class Term:
         return len(self.factors) > len(self.features)
 
     @property
+    def is_numeric(self) -> bool:
+        return all(factor.level is None for factor in self.factors)
+
+    @property
     def is_plain_quantity(self) -> bool:
         return len(self.factors) == 1 and self.factors[0].level is None
 
@@ -80,6 +84,25 @@ class Encoding:
     def names(self) -> list[str]:
         """One name for each entry of a parameter vector."""
         return ["intercept", *(term.name for term in self.terms)]
+
+    def feature(self, name: str) -> Feature:
+        return self._features[name]
+
+    @cached_property
+    def _features(self) -> dict[str, Feature]:
+        return {feature.name: feature for feature in self.features}
+
+    def involving(self, *names: str) -> np.ndarray:
+        """The positions of the terms that have all these features."""
+        return np.array(sorted(set.intersection(*(self._positions[n] for n in names))), dtype=int)
+
+    @cached_property
+    def _positions(self) -> dict[str, set[int]]:
+        positions: dict[str, set[int]] = {feature.name: set() for feature in self.features}
+        for position, term in enumerate(self.terms):
+            for name in term.features:
+                positions[name].add(position)
+        return positions
 
     def matrix(self, columns: dict[str, Vector]) -> Matrix:
         """The design matrix of rows given as each feature's `values`. Products are centred."""

@@ -6,12 +6,12 @@ import numpy as np
 import pandas as pd
 
 from mlr_app import limits, phrases
-from mlr_app.analysis.spec import Spec
+from mlr_app.analysis.design.spec import Spec
 from mlr_app.errors import InputError
-from mlr_app.reading import Kind, Table
+from mlr_app.reading import ColumnFormat, Kind, Table
 from mlr_core import Vector
 
-Rows = np.ndarray | slice  # positions in a table; a slice takes them all without a copy
+Positions = np.ndarray | slice  # positions in a table; a slice takes them all without a copy
 
 
 @dataclass(frozen=True)
@@ -19,12 +19,16 @@ class Feature:
     """What was learned about a column from the training rows, to be replayed on new ones."""
 
     name: str
-    kind: Kind
+    written: ColumnFormat  # new rows are read in the same way
     levels: tuple[str, ...] = ()  # a category's labels, with the reference first
     logged: bool = False
     low: float = 0.0
     high: float = 0.0
     typical: float = 0.0  # the mean, or the position of the commonest level
+
+    @property
+    def kind(self) -> Kind:
+        return self.written.kind
 
     @property
     def label(self) -> str:
@@ -47,13 +51,13 @@ class Feature:
         return self.levels[int(value)] if self.levels else spell(value, self.kind)
 
 
-def learn_feature(table: Table, name: str, spec: Spec, rows: Rows) -> Feature:
-    kind, logged = table.kinds[name], name in spec.logged
-    if not is_category(table, spec, name):
+def learn_feature(table: Table, name: str, spec: Spec, rows: Positions) -> Feature:
+    written, logged = table.formats[name], name in spec.logged
+    if written.kind is not Kind.LABEL and name not in spec.categorical:
         if name in dict(spec.references):
             raise InputError(f'"{name}" has no levels to choose from. Treat it as a category.')
         low, high, mean = table.extent(name, rows)
-        return Feature(name, kind, logged=logged, low=low, high=high, typical=mean)
+        return Feature(name, written, logged=logged, low=low, high=high, typical=mean)
     if logged or name in dict(spec.powers):
         raise InputError(f'"{name}" is a category, so it has no logarithm or power. Remove that.')
 
@@ -72,11 +76,7 @@ def learn_feature(table: Table, name: str, spec: Spec, rows: Rows) -> Feature:
             f"Choose the reference from {phrases.quoted(levels)}."
         )
     levels.sort(key=lambda level: level != reference)
-    return Feature(name, kind, tuple(levels), typical=levels.index(labels[counts.argmax()]))
-
-
-def is_category(table: Table, spec: Spec, name: str) -> bool:
-    return table.kinds[name] is Kind.LABEL or name in spec.categorical
+    return Feature(name, written, tuple(levels), typical=levels.index(labels[counts.argmax()]))
 
 
 def labels_of(table: Table, name: str) -> tuple[np.ndarray, list[str]]:

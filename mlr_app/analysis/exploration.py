@@ -4,15 +4,17 @@ import numpy as np
 import pandas as pd
 
 from mlr_app import phrases
-from mlr_app.analysis.design import sample_positions
-from mlr_app.analysis.features import spell
-from mlr_app.analysis.spec import Spec
+from mlr_app.analysis.design.features import spell
+from mlr_app.analysis.design.matrix import sample_positions
+from mlr_app.analysis.design.spec import Spec
+from mlr_app.memo import remembered
 from mlr_app.reading import Kind, Table
 
 BINS = 20
 SAMPLED_ROWS = 50_000  # a shape or a correlation is settled to two decimals long before this
 
 
+@remembered()
 def column_profiles(table: Table) -> pd.DataFrame:
     """One row for each column: its type, its gaps, its range or labels, and a histogram."""
     sampled = sample_positions(len(table.frame), SAMPLED_ROWS)
@@ -35,6 +37,7 @@ def roles(table: Table, spec: Spec, left_out: dict[str, str]) -> list[str]:
     return [("weights" if name == spec.weights else known.get(name, "")) for name in table.kinds]
 
 
+@remembered()
 def correlations(table: Table, target: str, most: int) -> pd.DataFrame:
     """Pearson's r, pair by pair, for the target and the quantities that follow it most closely."""
     sampled = sample_positions(len(table.frame), SAMPLED_ROWS)

@@ -1,18 +1,31 @@
 """Model + new rows -> predictions, with intervals, and a note on each row that needs one."""
 
+from __future__ import annotations
+
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
 
 from mlr_app import phrases
-from mlr_app.analysis.design import refuse_open_questions
-from mlr_app.analysis.features import Feature, Rows, labels_of
-from mlr_app.analysis.model import Model
-from mlr_app.analysis.notes import LOGGED_PREDICTIONS
+from mlr_app.analysis.design.features import Feature, Positions, labels_of
+from mlr_app.analysis.design.matrix import refuse_open_questions
+from mlr_app.analysis.wording.notes import LOGGED_PREDICTIONS
 from mlr_app.errors import InputError
-from mlr_app.reading import ALL_ROWS, ColumnFormat, Kind, ReadOptions, Table, names, read_new_rows
+from mlr_app.reading import (
+    ALL_ROWS,
+    Kind,
+    ReadOptions,
+    Table,
+    names,
+    read_new_rows,
+    table_from_frame,
+)
 from mlr_core import Matrix, Vector
+
+if TYPE_CHECKING:
+    from mlr_app.analysis.prediction.model import Model
 
 # `lower` and `upper` bound one new observation; `mean_lower` and `mean_upper` bound the mean.
 NUMBERS = ["prediction", "lower", "upper", "mean_lower", "mean_upper"]
@@ -33,33 +46,39 @@ class _Notes:
         self.texts[shown] += " " + (remark if isinstance(remark, str) else remark[shown])
         self.counts += rows
 
-    def written(self) -> "pd.Series[str]":
+    def written(self) -> pd.Series[str]:
         texts, crowded = self.texts.copy(), self.counts > REMARKS_A_ROW
         rest = self.counts[crowded] - REMARKS_A_ROW
         texts[crowded] += np.array([f" And {more} more." for more in rest.tolist()], dtype=object)
         return pd.Series(texts, dtype="str").str.lstrip()
 
 
-def read_rows(model: Model, data: bytes, options: ReadOptions) -> Table:
+def read_rows(model: Model, data: bytes | pd.DataFrame, options: ReadOptions) -> Table:
     """The model's markers hold too, unless `options` say otherwise."""
-    expected = {feature.name: ColumnFormat(feature.kind) for feature in model.encoding.features}
-    settled = options.missing + options.not_missing
-    missing = (*options.missing, *(code for code in model.missing if code not in settled))
-    real = (*options.not_missing, *(code for code in model.not_missing if code not in settled))
-    return read_new_rows(data, expected, replace(options, missing=missing, not_missing=real))
+    expected = {feature.name: feature.written for feature in model.encoding.features}
+    answered = options.missing + options.not_missing
+    missing = (*options.missing, *(code for code in model.missing if code not in answered))
+    real = (*options.not_missing, *(code for code in model.not_missing if code not in answered))
+    options = replace(options, missing=missing, not_missing=real)
+    if isinstance(data, pd.DataFrame):
+        return table_from_frame(data, options, expected)
+    return read_new_rows(data, expected, options)
 
 
-def predict(model: Model, table: Table, rows: Rows = ALL_ROWS) -> pd.DataFrame:
+def predict(model: Model, table: Table, rows: Positions = ALL_ROWS) -> pd.DataFrame:
     """One row for each row given, by line number: `NUMBERS`, then a note."""
     found = _match_columns(model, table)
     refuse_open_questions(table, tuple(found.values()))
     lines = table.frame.index[rows]
     notes, columns = _Notes(len(lines)), {}
+    damaged = lines.isin(list(table.row_faults))
+    if damaged.any():
+        notes.add(damaged, lines.map(table.row_faults).to_numpy(dtype=object))
     for feature in model.encoding.features:
         column = found[feature.name]
         values = columns[feature.name] = feature.values(table, column)[rows]
         blank = table.frame[column].isna().to_numpy()[rows]
-        notes.add(blank, f"No {feature.kind} for {feature.name}.")
+        notes.add(blank & ~damaged, f"No {feature.kind} for {feature.name}.")
         if (unseen := np.isnan(values) & ~blank).any():
             codes, labels = labels_of(table, column)
             remarks = [f'No fitted row has {feature.name} "{label}".' for label in labels]
@@ -82,8 +101,8 @@ def blank_target_rows(model: Model, table: Table) -> np.ndarray:
 def prediction_notes(model: Model) -> list[str]:
     """How this model's predictions are to be read."""
     notes = [LOGGED_PREDICTIONS] if model.encoding.target.logged else []
-    if model.withheld:
-        return [*notes, model.withheld]
+    if model.why_no_inference:
+        return [*notes, model.why_no_inference]
     if model.weights:
         notes.append(
             f'Prediction intervals use each row\'s "{model.weights.column}", '
@@ -109,14 +128,14 @@ def scoring_notes(model: Model, table: Table) -> list[str]:
 def _match_columns(model: Model, table: Table) -> dict[str, str]:
     """Each feature's column, by name. Features "a" and "A" never share one."""
     wanted, present = [feature.name for feature in model.encoding.features], list(table.kinds)
-    spare = [name for name in present if name not in wanted]
+    unclaimed = [name for name in present if name not in wanted]
     found: dict[str, str] = {}
     for name in wanted:
         if name in present:
             found[name] = name
-        elif names.matches(spare, name):
-            found[name] = names.find(spare, name)
-            spare.remove(found[name])
+        elif names.matches(unclaimed, name):
+            found[name] = names.find(unclaimed, name)
+            unclaimed.remove(found[name])
     if absent := [name for name in wanted if name not in found]:
         if table.receipt.options.header_line == 0:
             raise InputError(

@@ -65,11 +65,11 @@ class Uncertainty:
 
     spread: Whitening
     noise: float  # the standard deviation of a row of average weight about the fit
-    degrees_of_freedom: int
+    residual_df: int
 
     @property
     def t_quantile(self) -> float:
-        return float(special.stdtrit(self.degrees_of_freedom, (1 + CONFIDENCE) / 2))
+        return float(special.stdtrit(self.residual_df, (1 + CONFIDENCE) / 2))
 
     @cached_property
     def parameter_root(self) -> Matrix:
@@ -77,6 +77,11 @@ class Uncertainty:
         root = self.spread.matrix.copy()
         root[0] -= self.spread.centre @ root[1:]
         return root
+
+    @property
+    def standard_errors(self) -> Vector:
+        """Of the parameters, which multiply the centred terms."""
+        return row_lengths(self.parameter_root)
 
     def margins(self, X: Matrix, weights: Vector) -> tuple[Vector, Vector]:
         """Half-widths of the intervals for the mean at each row, and for one new observation.
@@ -86,3 +91,28 @@ class Uncertainty:
         of_mean = np.sqrt(self.spread.squared_lengths(X))
         of_one = np.hypot(of_mean, self.noise / np.sqrt(weights))
         return self.t_quantile * of_mean, self.t_quantile * of_one
+
+
+@dataclass(frozen=True)
+class FTest:
+    df: int
+    residual_df: int
+    f_statistic: float = np.nan
+    p_value: float = np.nan
+
+
+def wald(estimates: Vector, root: Matrix, residual_df: int) -> FTest:
+    """Test that estimates b, of covariance R Rᵀ, are all zero: F = bᵀ(R Rᵀ)⁻¹b / df."""
+    df, errors = len(estimates), row_lengths(root)
+    if not df or not errors.all():
+        return FTest(df, residual_df)
+    # That form is the squared length of the shortest z with R z = b.
+    z = estimates / errors
+    z = z if df == 1 else np.asarray(np.linalg.lstsq(root / errors[:, None], z)[0], float)
+    f_statistic = float(z @ z) / df
+    return FTest(df, residual_df, f_statistic, float(special.fdtrc(df, residual_df, f_statistic)))
+
+
+def row_lengths(matrix: Matrix) -> Vector:
+    """Without squaring, which would overflow or underflow in extreme units."""
+    return np.asarray(np.hypot.reduce(matrix, axis=1, initial=0.0))

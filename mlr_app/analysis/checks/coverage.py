@@ -1,0 +1,44 @@
+"""Does the fit speak for the file, or were many rows or a column of numbers lost on the way?"""
+
+from mlr_app import phrases
+from mlr_app.analysis.checks.check import CheckKind, Finding, Outcome
+from mlr_app.analysis.checks.trial import Trial
+from mlr_app.analysis.design.defaults import gappy_numbers
+
+LARGEST_LOSS = 0.15
+FEWEST_LOST = 3
+
+
+def coverage(trial: Trial) -> Finding:
+    design, spec = trial.design, trial.design.spec
+    damaged = 0
+    lost = damaged + sum(design.gaps.values())
+    rows = lost + len(design.training) + len(design.held_out or ())
+    said = []
+    if lost >= FEWEST_LOST and lost > LARGEST_LOSS * rows:
+        gappiest = sorted(design.gaps, key=design.gaps.__getitem__, reverse=True)
+        causes = [f"gaps in {phrases.quoted(gappiest, 3)}"] if gappiest else []
+        causes += ["lines that could not be read"] if damaged else []
+        said.append(
+            f"{lost:,} of {rows:,} rows are lost to {' and to '.join(causes)}. "
+            "If they differ from the rest, the fit does not speak for them."
+        )
+    if columns := gappy_numbers(design.table, spec):
+        s, it = ("s", "they") if len(columns) > 1 else ("", "it")
+        said.append(
+            f"The numeric column{s} {phrases.quoted(columns, 4)}, over a third blank, went unused. "
+            f"Other coefficients may be standing in for what {it} would explain."
+        )
+    if not said:
+        return Finding(Outcome.FINE, "Few or no rows are lost, and no column of numbers.")
+    return Finding(Outcome.PROBLEM, " ".join(said), statistic=lost / rows)
+
+
+COVERAGE = CheckKind(
+    "coverage",
+    "Lost rows or columns",
+    "The fit leaves out much of the table",
+    "A row with a gap is left out, and by default so is a column that is over a third blank.",
+    coverage,
+    why_skip=lambda trial: "",
+)

@@ -1,0 +1,1 @@
+"""Describing a model: Table + Spec -> Design, the numbers that a solver can fit."""

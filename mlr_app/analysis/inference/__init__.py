@@ -1,0 +1,1 @@
+"""Design + Solver -> Result, and the textbook statistics of it."""

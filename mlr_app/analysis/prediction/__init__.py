@@ -1,0 +1,1 @@
+"""Result -> Model, which has no rows, and its predictions for new ones."""

@@ -1,0 +1,1 @@
+"""One record for each solver and setting. Options, keywords, widgets and links come from them."""

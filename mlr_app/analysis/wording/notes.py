@@ -1,0 +1,46 @@
+"""All that a person should be told about a fit."""
+
+from mlr_app import phrases
+from mlr_app.analysis.design.defaults import left_out_columns
+from mlr_app.analysis.design.matrix import Design
+from mlr_app.analysis.inference.fitting import Result
+from mlr_app.analysis.wording.sentences import dependency
+
+LOGGED_PREDICTIONS = (
+    "Predictions are in the original units, and estimate the median (the geometric mean), "
+    "which lies below the mean."
+)
+
+
+def design_notes(design: Design) -> list[str]:
+    """What the reader did to the file and to the model's columns, and what was left out."""
+    relevant = (None, *design.spec.columns)
+    notes = [note.text for note in design.table.receipt.notes if note.column in relevant]
+    if left_out := left_out_columns(design.table, design.spec):
+        reasons = "; ".join(f'"{name}", as {reason}' for name, reason in left_out.items())
+        notes.append(f"Not used as features: {reasons}.")
+    return [*notes, *design.notes]
+
+
+def fit_notes(result: Result) -> list[str]:
+    """The terms that have no estimate, and how the numbers are to be read."""
+    design, spec, objective = result.design, result.design.spec, result.solution.objective
+    notes = []
+    if not result.is_least_squares:
+        alpha = f" with alpha {phrases.number(objective.alpha)}" if objective.alpha else ""
+        alpha += ", which cross-validation chose" if result.solution.path else ""
+        notes.append(f"The fit is {objective.name}{alpha}. It minimises {objective.formula}.")
+    elif design.has_enough_rows:
+        notes += [dependency(result, index) for index in design.dependencies]
+    else:
+        rows = phrases.count(len(design.training), "row")
+        notes.append(f"With only {rows}, many sets of coefficients fit equally well.")
+    if not spec.intercept:
+        notes.append("Without an intercept, R² is the uncentred one.")
+    if spec.logs_target:
+        notes.append(f"Coefficients and scores are for log({spec.target}). {LOGGED_PREDICTIONS}")
+    if result.why_no_inference:
+        notes.append(result.why_no_inference)
+    elif spec.robust:
+        notes.append("Standard errors, tests and intervals are robust (HC3).")
+    return notes
