@@ -6,7 +6,8 @@ import click
 
 from mlr_app.analysis.design.term_kinds import TERM_KINDS, TermKind
 from mlr_app.analysis.solvers.kinds import SOLVERS, settings_of
-from mlr_app.analysis.solvers.settings import SETTINGS, Setting
+from mlr_app.analysis.solvers.settings import SETTINGS, Setting, parse_numbers
+from mlr_app.errors import InputError
 
 
 def _term_option(kind: TermKind) -> click.Option:
@@ -27,8 +28,19 @@ def _setting_option(name: str, setting: Setting) -> click.Option:
     )
     if setting.type is bool:
         return click.Option(names, flag_value=not default, default=None, help=setting.help)
+    if setting.type is tuple:
+        note = f"{setting.help} [default: zeros]"
+        return click.Option(names, type=_numbers, metavar="V,V,...", help=note)
     note = f"[default: {'from the data' if default is None else default}]"
-    return click.Option(names, type=setting.type, help=f"{setting.help} {note}")
+    kind = click.Choice(setting.choices) if setting.choices else setting.type
+    return click.Option(names, type=kind, help=f"{setting.help} {note}")
+
+
+def _numbers(text: str) -> tuple[float, ...]:
+    try:
+        return parse_numbers(text)
+    except InputError as error:
+        raise click.BadParameter(str(error)) from error
 
 
 MODEL_OPTIONS = [

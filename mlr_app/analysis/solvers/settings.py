@@ -2,9 +2,11 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, get_args
 
-from mlr_core import Problem
+from mlr_app import phrases
+from mlr_app.errors import InputError
+from mlr_core import Cost, Problem, Scaling
 
 
 @dataclass(frozen=True)
@@ -12,11 +14,12 @@ class Setting:
     flag: str | None  # None where a model's option serves; a switch's flag reverses its default
     label: str
     help: str
-    type: type = float
+    type: type = float  # a tuple is one of numbers, and a str is one of `choices`
     least: float = 0.0
     most: float | None = None
     step: float = 0.05
     automatic: Callable[[Any, Problem], float] | None = None  # what a solver uses for None
+    choices: tuple[str, ...] = ()
 
 
 SETTINGS = {
@@ -24,6 +27,19 @@ SETTINGS = {
     "iterations": Setting("--iterations", "Iterations", "The most steps to take.", int),
     "standardise": Setting(
         "--no-scale", "Standardise", "Descend on scaled columns, or else in their own units.", bool
+    ),
+    "scaling": Setting(
+        "--scaling",
+        "Scaling",
+        "z-score and min-max scale the features only, as courses do; standard also the target.",
+        str,
+        choices=get_args(Scaling),
+    ),
+    "start": Setting(
+        "--start", "Start", "The coefficients at step 0, intercept first, after scaling.", tuple
+    ),
+    "cost": Setting(
+        "--cost", "Cost", "mse has twice the gradient of half-mse.", str, choices=get_args(Cost)
     ),
     "momentum": Setting(
         "--momentum",
@@ -67,3 +83,14 @@ SETTINGS = {
         "--l1-ratio", "L1 ratio", "0 is ridge, and 1 is lasso.", most=1.0, step=0.1
     ),
 }
+CONVENTIONS = ("scaling", "start", "cost")  # what differs from one course to the next
+
+
+def parse_numbers(text: str) -> tuple[float, ...]:
+    """A list as it is typed or as NumPy prints it: `0,-1.5,2` or `[0. -1.5 2.]`."""
+    try:
+        return tuple(map(float, text.translate(str.maketrans("[](),−", "     -")).split()))
+    except ValueError:
+        raise InputError(
+            f"{phrases.quote(text)} is not a list of numbers. Write one such as 0,-1.5,2."
+        ) from None

@@ -5,7 +5,7 @@ import streamlit as st
 from mlr_app import phrases
 from mlr_app.analysis.inference.fitting import Result
 from mlr_app.analysis.solvers.kinds import SOLVERS, kind_of, settings_of
-from mlr_app.analysis.solvers.settings import SETTINGS
+from mlr_app.analysis.solvers.settings import CONVENTIONS, SETTINGS
 from mlr_app.ui.widgets import bound
 from mlr_app.ui.workspace import Workspace
 
@@ -23,7 +23,8 @@ def solver_controls(current: Workspace, result: Result | None) -> None:
         width=180,
         **bound("solver", name, lambda new: current.choose(solver_name=new)),
     )
-    own = [each for each in settings_of(current.solver) if each not in ON_THE_TIMELINE]
+    elsewhere = (*ON_THE_TIMELINE, *CONVENTIONS)
+    own = [each for each in settings_of(current.solver) if each not in elsewhere]
     for setting in sorted(own, key=lambda each: SETTINGS[each].type is bool):
         _control(current, setting, result)
 
