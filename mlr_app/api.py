@@ -1,6 +1,6 @@
 """MLR Lab from Python. `analyse` is the way in; the other names are the steps beneath it."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import fields
 from pathlib import Path
 from typing import Any, TypeVar
@@ -46,6 +46,9 @@ def analyse(
     target: str | None = None,
     features: Sequence[str] | None = None,
     solver: str | Solver = "auto",
+    *,
+    all_columns: bool = False,
+    progress: Callable[[float], object] = float,
     **options: Any,
 ) -> Analysis:
     """Fit a linear regression to a table.
@@ -60,6 +63,10 @@ def analyse(
     solver : str or a solver of `mlr_core`
         `auto`, `normal`, `qr`, `svd`, `gd`, `momentum`, `adam`, `sgd`, `ridge`, `lasso` or
         `elastic-net`.
+    all_columns : bool
+        Read all of a large file, though the target and the features are named.
+    progress : callable
+        Is told the share of a text file that has been read.
     **options
         Any field of `Spec` (such as `logged=["rent"]` or `powers={"area": 2}`), of `ReadOptions`
         (`sheet="2025"`) or of the solver (`alpha=0.1`).
@@ -87,7 +94,8 @@ def analyse(
         settings["seed"] = draft.seed
     try:
         chosen = make_solver(name, **settings)
-        table, source = _read(data, read_options)
+        wanted = draft.columns if target and features and not all_columns else ()
+        table, source = _read(data, read_options, wanted, progress)
         spec = complete_spec(table, draft)
         analysis = Analysis(table, spec, chosen, source=source, target_is_guess=target is None)
         _ = analysis.result  # so that a refusal comes from this call, and not from a later line
@@ -111,11 +119,13 @@ def load_model(path: str | Path) -> Model:
     return parse_model(read_file(Path(path), limits.MODEL_FILE_BYTES))
 
 
-def _read(data: object, options: ReadOptions) -> tuple[Table, str]:
+def _read(
+    data: object, options: ReadOptions, wanted: Sequence[str], progress: Callable[[float], object]
+) -> tuple[Table, str]:
     if isinstance(data, pd.DataFrame):
         return table_from_frame(data, options), "table"
     if isinstance(data, str | Path):
-        return read_table(read_file(Path(data), limits.FILE_BYTES), options), Path(data).name
+        return read_table(Path(data), options, wanted, progress), Path(data).name
     if isinstance(data, Table):
         return data, "table"
     raise InputError(f"The data is a {type(data).__name__}. Give a DataFrame or a file's path.")

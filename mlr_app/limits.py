@@ -2,10 +2,16 @@
 
 MEGABYTE = 1024 * 1024
 
-FILE_BYTES = 200 * MEGABYTE
+UPLOAD_BYTES = 200 * MEGABYTE
+LOCAL_FILE_BYTES = 2048 * MEGABYTE  # for the command and Python, which are given a path
+WHOLE_FILE_BYTES = 32 * MEGABYTE  # of a larger file, only the columns that a model names are read
+LINE_BYTES = 4 * MEGABYTE
+RAGGED_ROWS = 1_000_000
 UNPACKED_WORKBOOK_BYTES = 500 * MEGABYTE
 WORKBOOK_CELLS = 20_000_000
+WORKBOOK_SECONDS = 120
 COLUMNS = 2_000
+SHEET_COLUMNS = 16_384  # counting the empty ones
 TERMS = 1_000
 DESIGN_CELLS = 250_000_000  # rows times terms: 2 GB of numbers
 LEVELS = 500

@@ -10,7 +10,13 @@ from mlr_app.analysis.design.defaults import default_features
 from mlr_app.analysis.design.matrix import PLOTTED_ROWS, sample_positions
 from mlr_app.analysis.exploration import SAMPLED_ROWS, column_profiles, correlations, roles
 from mlr_app.figures.exploration import correlation_map, target_against
-from mlr_app.ui.read_controls import merge_offers, read_controls, sheet_control, type_control
+from mlr_app.ui.read_controls import (
+    answer_controls,
+    offer_buttons,
+    read_controls,
+    sheet_control,
+    type_control,
+)
 from mlr_app.ui.session import session, workspace
 from mlr_app.ui.widgets import ask, bullets, literal, show_chart
 
@@ -31,13 +37,15 @@ rows = len(table.frame)
 
 st.subheader(literal(current.name), anchor=False)
 sheet_control(table, current.reread)
-notes = [note.text for note in receipt.notes]
+with_controls = tuple(question.text for question in (*receipt.answered, *receipt.offers))
+notes = [note.text for note in receipt.notes if not note.text.startswith(with_controls)]
 st.markdown(bullets([*receipt.description, *notes[:NOTES_SHOWN]]))
 if more := notes[NOTES_SHOWN:]:
     st.expander(phrases.count(len(more), "more note")).markdown(bullets(more))
 if receipt.questions:  # one answer often settles the rest
     ask(receipt.questions[0], current.reread)
-merge_offers(table, current.choices.options, current.reread)
+answer_controls(table, current.reread)
+offer_buttons(table, current.reread)
 with st.expander("Read it another way", icon=":material/tune:"):
     read_controls("read", current.choices.options, current.reread)
     type_control(table, current.choices.options, current.reread)

@@ -129,7 +129,7 @@ def test_the_server_is_private_by_default_and_enforces_the_upload_limit():
     config = tomllib.loads((ROOT / ".streamlit" / "config.toml").read_text())
     assert config["server"]["address"] == "127.0.0.1"
     assert config["browser"]["gatherUsageStats"] is False
-    assert config["server"]["maxUploadSize"] * limits.MEGABYTE == limits.FILE_BYTES
+    assert config["server"]["maxUploadSize"] * limits.MEGABYTE == limits.UPLOAD_BYTES
 
 
 def test_the_pins_satisfy_the_declared_dependencies():

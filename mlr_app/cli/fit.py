@@ -30,7 +30,8 @@ def fit_command(file: Path, compare_with: str | None, for_programs: bool, **give
     with refusals(given), Progress("Reading and fitting") as progress:
         paths = paths_from(given)
         refuse_overwriting(file, list(paths.values()))
-        analysis = analyse(file, **keywords_from(given), **vars(read_options_from(given)))
+        options = keywords_from(given) | vars(read_options_from(given))
+        analysis = analyse(file, all_columns=bool(compare_with), progress=progress.read, **options)
 
         progress.step = "Checking"
         with ThreadPoolExecutor(1) as pool:  # both go back to the rows, so they take a core each
@@ -51,4 +52,5 @@ def _compare(options: str, analysis: Analysis) -> Comparison:
     """Compare with the model that other options describe, which by default has the same target."""
     other = click.Command("fit", params=[*MODEL_OPTIONS])
     given = keywords_from(other.make_context("--compare-with", split_arg_string(options)).params)
-    return compare(analyse(analysis.table, **{"target": analysis.spec.target} | given), analysis)
+    given.setdefault("target", analysis.spec.target)
+    return compare(analyse(analysis.table, **given), analysis)

@@ -5,13 +5,11 @@ from typing import Any
 
 import click
 
-from mlr_app import limits
 from mlr_app.analysis.prediction.scoring import predict, prediction_notes, read_rows, scoring_notes
 from mlr_app.api import load_model
 from mlr_app.cli.read_options import READ_OPTIONS, read_options_from
 from mlr_app.cli.terminal import FILE, Progress, refusals, say
 from mlr_app.export.tables import predictions_csv
-from mlr_app.files import read_file
 
 
 @click.command("predict", params=[*READ_OPTIONS])
@@ -25,7 +23,7 @@ def predict_command(model_file: Path, file: Path, detail: bool, **given: Any) ->
     """
     with refusals(given), Progress("Reading") as progress:
         model = load_model(model_file)
-        table = read_rows(model, read_file(file, limits.FILE_BYTES), read_options_from(given))
+        table = read_rows(model, file, read_options_from(given))
         progress.step = "Predicting"
         content = predictions_csv(table, predict(model, table), detail=detail)
     for note in scoring_notes(model, table) + prediction_notes(model):

@@ -17,6 +17,7 @@ READ_OPTIONS = [
     click.Option(["--decimal"], metavar="MARK", help="The decimal mark: . or ,"),
     click.Option(["--header-line"], type=int, metavar="N", help="The header's line; 0 for none."),
     click.Option(["--day-first/--month-first"], default=None, help="How to read 01/02/2025."),
+    click.Option(["--year-first"], is_flag=True, help="Read 23-03-01 as 1 March 2023."),
     click.Option(["--missing"], multiple=True, metavar="[COL=]MARKER", help="Read as no value."),
     click.Option(["--not-missing"], multiple=True, metavar="[COL=]CODE", help="Keep as a value."),
     click.Option(
@@ -30,7 +31,20 @@ READ_OPTIONS = [
         ["--merge-labels"],
         multiple=True,
         metavar="COL",
-        help="Merge labels that differ only in case or spacing.",
+        help="Merge labels that differ only in case or punctuation.",
+    ),
+    click.Option(
+        ["--skip-line", "skip_lines"],
+        multiple=True,
+        type=int,
+        metavar="N",
+        help="Leave out the suspected total, or second table, on this line.",
+    ),
+    click.Option(
+        ["--keep-line", "keep_lines"], multiple=True, type=int, metavar="N", help="Keep it as data."
+    ),
+    click.Option(
+        ["--fractions/--percentages"], default=None, help="Whether a bare 0.25 is 25% or 0.25%."
     ),
 ]
 
@@ -44,6 +58,7 @@ def read_options_from(given: dict[str, Any]) -> ReadOptions:
 def flags_for(wanted: ReadOptions, given: ReadOptions) -> str:
     """What to type to turn the given options into the wanted ones."""
     words: list[str] = []
+    typed = {"\t": "tab", " ": "space"}
     for option in READ_OPTIONS:
         old, new = getattr(given, option.name), getattr(wanted, option.name)
         if new == old:
@@ -52,5 +67,6 @@ def flags_for(wanted: ReadOptions, given: ReadOptions) -> str:
             words += option.opts if new else option.secondary_opts
             continue
         for value in [each for each in new if each not in old] if option.multiple else [new]:
-            words += [*option.opts, *map(str, value if option.nargs > 1 else [value])]
+            parts = value if option.nargs > 1 else [typed.get(value, value)]
+            words += [*option.opts, *map(str, parts)]
     return shlex.join(words)

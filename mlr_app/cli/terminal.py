@@ -61,6 +61,9 @@ class Progress:
         self._done.set()
         self._ticker.join()
 
+    def read(self, share: float) -> None:
+        self.step = f"Reading, {share:.0%}" if share < 1 else "Fitting"
+
     def _tick(self) -> None:
         started = time.monotonic()
         if not sys.stderr.isatty() or self._done.wait(PATIENCE_SECONDS):

@@ -39,7 +39,8 @@ class FeatureEntry(Struct, omit_defaults=True):
     high: float | None = None
     unit: str | None = None
     decimal: Annotated[str, Meta(pattern=r"^[.,]$")] | None = None
-    day_first: bool | None = None
+    date_order: Annotated[str, Meta(pattern=r"^(dmy|mdy|ymd)$")] | None = None
+    spellings: tuple[tuple[str, str], ...] = ()
 
 
 class FactorEntry(Struct, omit_defaults=True, frozen=True):
@@ -241,7 +242,7 @@ def _variable(entry: FactorEntry, feature: Feature) -> Variable:
 
 def _feature(entry: FeatureEntry) -> Feature:
     kind, levels = entry.kind, entry.levels
-    written = ColumnFormat(kind, entry.unit, entry.decimal, entry.day_first)
+    written = ColumnFormat(kind, entry.unit, entry.decimal, entry.date_order, entry.spellings)
     if levels:
         _require(all(levels) and len(set(levels)) == len(levels))
         if kind is not Kind.LABEL:

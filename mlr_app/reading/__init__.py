@@ -1,4 +1,4 @@
-"""Bytes in; a table of typed columns out, with a receipt that accounts for every line."""
+"""A file in; a table of typed columns out, with a receipt that accounts for every line."""
 
 from mlr_app.reading.options import ColumnFormat, Kind, ReadOptions
 from mlr_app.reading.reader import read_new_rows, read_table, table_from_frame

@@ -1,138 +1,151 @@
-"""What one column holds, judged from all of its cells."""
+"""What one column holds, judged from its own cells."""
 
+import re
 from collections import Counter
-from collections.abc import Collection
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from mlr_app.phrases import quote, quoted
+from mlr_app.phrases import quote
 from mlr_app.reading.dates import Dates, read_dates
-from mlr_app.reading.grid import Positions, where
-from mlr_app.reading.numbers import BARE, SAMPLE, Numbers, are_codes, read_numbers
-from mlr_app.reading.options import Kind
-from mlr_app.reading.spelling import COMPACT_DATE, MISSING_WORDS, Look, look
+from mlr_app.reading.grid import Positions, as_text, take, where, without
+from mlr_app.reading.numbers import SAMPLE, Numbers, read_numbers, to_doubles
+from mlr_app.reading.options import ColumnFormat, Kind, ReadOptions
+from mlr_app.reading.receipt import Answer, Findings, Question
+from mlr_app.reading.spelling import Look, is_gap, look
 
-STRAY_SHARE = 0.1
-FEW = 5
+FEW = 10
+AS_LABELS = ColumnFormat(Kind.LABEL)
+DIGIT_CODE = r"^(?:\d{4,}|\D*)$"
+COMPACT_DATE = r"^ *(?:19|20)[0-9]{2}(?:0[1-9]|1[0-2])(?:0[1-9]|[12][0-9]|3[01]) *$"
 
 
 @dataclass
 class Column:
-    """A column's reading, before the rest of the file settles what is still in doubt."""
-
     name: str
     cells: Any
-    reading: Numbers | Dates | None = None  # None for labels
-    gap_words: set[str] = field(default_factory=set)
-    strays: Positions = field(default_factory=lambda: np.empty(0, np.intp))
-    remark: str = ""
+    lines: Positions
+    findings: Findings
+    markers: list[str]  # the user's, for a missing value
+    fitted: ColumnFormat | None  # how a model that is to score these rows saw the column
+    format: ColumnFormat = AS_LABELS
+    reading: Numbers | Dates | None = None  # kept even if the user then made the column labels
+    values: Any = None  # the reading, once the rest of the file has removed its doubts
+    unread: Positions = field(default_factory=lambda: np.empty(0, np.intp))  # other than gaps
 
     @property
     def kind(self) -> Kind:
-        if self.reading is None:
-            return Kind.LABEL
-        return Kind.NUMBER if isinstance(self.reading, Numbers) else Kind.DATE
+        return self.format.kind
 
     def text(self, row: int) -> str:
-        return str(self.cells[int(row)].as_py().strip())
+        return str(as_text(self.cells.slice(row, 1))[0].as_py() or "").strip()
+
+    def note(self, text: str) -> None:
+        self.findings.note(text, self.name)
+
+    def offer(self, text: str, label: str, options: ReadOptions) -> None:
+        self.note(text)
+        answers = (Answer(label, options),)
+        self.findings.offers.append(Question(self.name, f"{quote(self.name)} {text}", answers))
+
+    def ask(self, row: int, doubt: str, answers: dict[str, ReadOptions]) -> None:
+        cell = f"{quote(self.text(row))} on line {self.lines[row]}"
+        self.findings.ask(f"In {quote(self.name)}, {cell} {doubt}.", answers, self.name)
+
+    def ask_kind(self, row: int, doubt: str, kinds: dict[str, Kind]) -> None:
+        """A model has decided that already, for rows to be scored."""
+        options = self.findings.options
+        given = {label: dict(options.kinds) | {self.name: kind} for label, kind in kinds.items()}
+        if not self.fitted:
+            self.ask(row, doubt, {k: replace(options, kinds=(*given[k].items(),)) for k in given})
+
+    def drop(self, rows: Positions) -> None:
+        unread = np.setdiff1d(self.unread, rows)
+        self.unread = unread - np.searchsorted(rows, unread)
+        self.cells, self.lines = without(self.cells, rows), without(self.lines, rows)
+        self.values = without(self.values, rows)
 
 
-def read_column(name: str, cells: Any, kind: Kind | None, markers: Collection[str]) -> Column:
-    """Read the cells as the given kind, or else as the kind that nearly all of them are."""
-    gaps = pa.array(["", *MISSING_WORDS, *markers])
-    likely = kind or _likely_kind(cells, gaps)
-    if likely is Kind.DATE:
-        dates = read_dates(cells, are_dates=kind is Kind.DATE)
-        column = _with_gaps(Column(name, cells, dates), dates.unread, gaps)
-        if kind or _strays_are_few(column, dates.day_first, dates.unread):
-            return column
-    if likely is not Kind.NUMBER:
-        return Column(name, cells)
-    numbers = read_numbers(cells)
-    unread = np.isnan(numbers.values)
-    column = _with_gaps(Column(name, cells, numbers), unread, gaps)
-    if kind:
-        return column
-    if are_codes(cells, numbers.values):
-        remark = "has leading zeros, so it is read as labels. Set its type to use the numbers."
-        return Column(name, cells, remark=remark)
-    if _strays_are_few(column, numbers.values, unread):
-        return column
-    return Column(name, cells, remark=_why_not_numbers(column, numbers))
+def read_column(column: Column, stored: Any) -> None:
+    """Read the cells as the kind that is given, or else as the kind that most of them are.
+
+    `stored` holds those cells of a workbook that are numbers already.
+    """
+    unit = column.fitted.unit if column.fitted else None
+    given = dict(column.findings.options.kinds).get(column.name) or (
+        column.fitted and column.fitted.kind
+    )
+    cells = column.cells
+    if pa.types.is_floating(cells.type) and given in (None, Kind.NUMBER):
+        numbers = Numbers(to_doubles(cells), bare=np.arange(len(cells) if unit else 0))
+        column.format, column.reading = ColumnFormat(Kind.NUMBER, unit or ""), numbers
+        return
+    kind = Kind.LABEL if pa.types.is_dictionary(cells.type) else None
+    if not (pa.types.is_timestamp(cells.type) and given in (None, Kind.DATE)):
+        cells = column.cells = as_text(cells)
+    kind = given if given in (Kind.NUMBER, Kind.DATE) else kind or _likely_kind(cells)
+    reading: Numbers | Dates
+    if kind is Kind.DATE:
+        reading = read_dates(cells, are_dates=given is Kind.DATE)
+        is_read, unit = ~np.isnat(next(iter(reading.readings.values()))), None
+    elif kind is Kind.NUMBER:
+        reading = read_numbers(cells, unit, stored)
+        is_read, unit = ~np.isnan(reading.values), reading.unit
+    else:
+        return
+    read = int(np.count_nonzero(is_read))
+    unread = column.unread
+    if read < len(cells) - cells.null_count:
+        words = cells.filter(~is_read)
+        distinct = pc.unique(words).drop_null().to_pylist()
+        lost = [w for w in distinct if not is_gap(w) and w.strip().lower() not in column.markers]
+        unread = np.flatnonzero(~is_read)[where(pc.is_in(words, pa.array(lost, pa.string())))]
+    if given is kind or _is_borne_out(column, reading, read, unread):
+        column.reading, column.unread = reading, unread
+        column.format = column.format if given is Kind.LABEL else ColumnFormat(kind, unit)
 
 
-def _likely_kind(cells: Any, gaps: Any) -> Kind:
-    """Which reading is worth trying on every cell. It is kept only if they bear it out."""
-    if _all_match(cells[:20], BARE):
-        are_dates = _all_match(cells[:20], COMPACT_DATE) and _all_match(
-            cells, rf"{COMPACT_DATE}|^\D*$"
-        )
+def _likely_kind(cells: Any) -> Kind:
+    """Which reading is worth trying on every cell."""
+    if pa.types.is_timestamp(cells.type):
+        return Kind.DATE
+    first = cells[:20].to_pylist()
+    if all(cell and look(cell) is Look.NUMBER for cell in first):
+        are_dates = all(re.match(COMPACT_DATE, cell) for cell in first)
+        are_dates = are_dates and _all_match(cells, rf"{COMPACT_DATE}|^\D*$")
         return Kind.DATE if are_dates else Kind.NUMBER
-    sample = _sample(cells)
-    if pc.sum(pc.is_in(plain(sample), gaps)).as_py() > len(sample) / 2:
-        sample = _sample(cells.filter(pc.invert(pc.is_in(plain(cells), gaps))))
-    looks = Counter(map(look, sample.to_pylist()))
+    sample = take(cells, np.unique(np.linspace(0, len(cells) - 1, SAMPLE).astype(np.intp)))
+    looks = Counter(map(look, sample.drop_null().to_pylist()))
+    if looks.total() - looks[Look.GAP] - looks[Look.BLANK] < FEW:
+        looks = Counter(map(look, pc.unique(cells).drop_null()[:SAMPLE].to_pylist()))
     numbers = looks[Look.NUMBER] + looks[Look.QUANTITY]
-    if looks[Look.WORD] > 3 * (numbers + looks[Look.DATE]):
+    if looks[Look.WORD] > 10 * (numbers + looks[Look.DATE]):
         return Kind.LABEL
     return Kind.DATE if looks[Look.DATE] > numbers else Kind.NUMBER
 
 
+def _is_borne_out(column: Column, reading: Numbers | Dates, read: int, unread: Positions) -> bool:
+    """Whether a column with so many values, and these other cells, is more than labels."""
+    cells, filled = column.cells, read + len(unread)
+    if isinstance(reading, Dates):
+        return read > len(unread)
+    # Postcodes and product numbers have leading zeros. Shorter ones are months and bearings.
+    is_padded = _all_match(cells[:20], DIGIT_CODE) and pc.any(pc.starts_with(cells, "0")).as_py()
+    if is_padded and read and _all_match(cells, DIGIT_CODE):
+        column.note("has leading zeros, so it is read as labels. Set its type to use the numbers.")
+        return False
+    if not unread.size:
+        return bool(read) or cells.null_count == len(cells)
+    distinct, words = (len(pc.unique(some[:10_000])) for some in (cells, take(cells, unread)))
+    if distinct > max(3 * words + 2, FEW):
+        return True  # many different numbers, beside a few words such as "trace"
+    # Names such as 1Fam and 2Story recur, and seats such as 12A and 14C have no usual letter.
+    are_names = reading.unit and (distinct**2 <= min(2 * filled, 2500) or 3 * read < filled)
+    return 2 * reading.numerals > filled and read > 0 and not (are_names and read < 0.9 * filled)
+
+
 def _all_match(cells: Any, pattern: str) -> bool:
     return bool(pc.all(pc.match_substring_regex(cells, pattern)).as_py())
-
-
-def _sample(cells: Any) -> Any:
-    if len(cells) <= SAMPLE:
-        return cells
-    rows = np.sort(np.random.default_rng(0).integers(len(cells), size=SAMPLE))
-    return pa.array([cells[row] for row in rows.tolist()], pa.string())
-
-
-def plain(cells: Any) -> Any:
-    return pc.utf8_lower(pc.utf8_trim_whitespace(cells))
-
-
-def _with_gaps(column: Column, unread: Any, gaps: Any) -> Column:
-    """Sort the cells that were not read into words for "missing" and strays."""
-    rows = np.flatnonzero(unread)
-    if rows.size:
-        words = plain(column.cells.filter(unread))
-        is_gap = pc.is_in(words, gaps)
-        column.gap_words = set(pc.unique(words.filter(is_gap)).to_pylist()) - {""}
-        column.strays = rows[where(pc.invert(is_gap))]
-    return column
-
-
-def _strays_are_few(column: Column, values: Any, unread: Any) -> bool:
-    strays, read = len(column.strays), len(unread) - int(np.count_nonzero(unread))
-    if not strays:
-        return bool(read or not column.gap_words)
-    if strays >= read:
-        return False
-    words = pc.unique(column.cells.take(column.strays))
-    varied = len(np.unique(values[~unread][:10_000])) > min(2 * FEW, 0.7 * read)
-    if varied:
-        return strays <= STRAY_SHARE * (strays + read) or len(words) <= FEW
-    # Among a few distinct numbers, a recurring "3+" is one more level of a scale.
-    is_level = strays > len(words) and pc.any(pc.match_substring_regex(words, r"\d")).as_py()
-    return not is_level and strays <= max(2, STRAY_SHARE * (strays + read))
-
-
-def _why_not_numbers(column: Column, numbers: Numbers) -> str:
-    read = np.count_nonzero(~np.isnan(numbers.values))
-    varied = len(pc.unique(column.cells[:SAMPLE])) > min(2 * FEW, len(column.cells) / 2)
-    if numbers.unit and numbers.other_units and varied:
-        listed = quoted([numbers.unit, *numbers.other_units], FEW)
-        return f"mixes the units {listed}, so it is read as labels. Use one unit to get numbers."
-    if read and not numbers.other_units[1:] and 2 * read >= len(column.strays):
-        example = quote(column.text(column.strays[0]))
-        return (
-            f"mixes numbers with text such as {example}, so it is read as labels. "
-            "Set its type to number to read the text as missing."
-        )
-    return ""

@@ -1,6 +1,9 @@
 """Text to categories."""
 
-from collections.abc import Collection
+import re
+import unicodedata
+from collections import Counter, defaultdict
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -8,49 +11,78 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from mlr_app import limits
+from mlr_app.phrases import listing, quote, quoted
+from mlr_app.reading.columns import Column
 from mlr_app.reading.grid import where
+from mlr_app.reading.spelling import INVISIBLE, SPREADSHEET_ERROR, is_gap
 
-Groups = tuple[tuple[str, ...], ...]
-COMPARED_LABELS = 10_000  # a column with more holds names or free text
-GROUPS_LISTED = 50
+COMPARED_LABELS = 4 * limits.LEVELS  # a column with more holds names or free text
+# A sign that changes the meaning stays: A- and A, 1.5 and 15.
+PUNCTUATION = re.compile(r"[\s'’\"]|(?<=[^\W\d])[.,!]|(?<=[^\W\d])[-_](?=\w)|(?<=\d)\.$")
 
 
-def read_labels(cells: Any, gaps: Collection[str], merge: bool) -> tuple[pd.Categorical, Groups]:
-    """Return the labels, and the groups of them that differ only in case or spacing."""
-    if len(pc.unique(cells[: 2 * COMPARED_LABELS])) > COMPARED_LABELS:
-        written, rows = cells.combine_chunks(), np.arange(len(cells))  # too few repeats to gain
+def read_labels(column: Column) -> None:
+    """Give the column its values, and its format the spellings that were joined."""
+    cells = column.cells
+    if len(pc.unique(cells[:20_000])) > 10_000:
+        labels, rows = cells.combine_chunks(), np.arange(len(cells))  # too few repeats to gain
     else:
-        encoded = cells.dictionary_encode().combine_chunks()
-        written, rows = encoded.dictionary, encoded.indices.to_numpy()
-    labels = pc.utf8_trim_whitespace(written)
+        encoded = cells.dictionary_encode("encode").combine_chunks()
+        labels, rows = encoded.dictionary, encoded.indices.to_numpy()
     if not pc.all(pc.string_is_ascii(labels), min_count=0).as_py():
-        labels = pc.replace_substring(pc.utf8_normalize(labels, "NFC"), "\xa0", " ")
-    labels = pc.if_else(pc.is_in(pc.utf8_lower(labels), pa.array(["", *gaps])), None, labels)
-    similar: list[tuple[str, ...]] = []
-    if merge or len(labels) <= COMPARED_LABELS:
-        similar = _similar(labels, np.bincount(rows, minlength=len(labels)))
-    if merge and similar:
-        commonest = {label: group[0] for group in similar for label in group}
-        labels = pa.array([commonest.get(x, x) for x in labels.to_pylist()], pa.string())
-        similar = []
+        labels = pc.replace_substring_regex(pc.utf8_normalize(labels, "NFC"), f"[{INVISIBLE}]", "")
+        labels = pc.replace_substring(labels, "\xa0", " ")
+    labels = pc.utf8_trim_whitespace(labels)
+    gaps = "|".join([SPREADSHEET_ERROR, *(f"(?i:{re.escape(m)})" for m in column.markers), ""])
+    labels = pc.if_else(pc.match_substring_regex(labels, f"^(?:{gaps})$"), None, labels)
+
+    spellings = dict(column.fitted.spellings) if column.fitted else {}
+    merge = column.name in column.findings.options.merge_labels
+    if merge or (not column.fitted and len(labels) <= COMPARED_LABELS):
+        counts = pd.Series(np.bincount(rows)).groupby(labels.to_pandas()).sum()
+        spellings |= _usual_spellings(column, Counter(dict(counts)), merge)
+        if words := [label for label in counts.index if is_gap(label)]:
+            markers = [f"{column.name}={word}" for word in words]
+            options = column.findings.options.moving(markers, "not_missing", "missing")
+            column.offer(f"has {quoted(words, 3)} among its labels.", "Make them gaps", options)
+    if spellings:
+        labels = pa.array([spellings.get(x, x) for x in labels.to_pylist()], pa.string())
+    column.format = replace(column.format, spellings=tuple(spellings.items()))
+    column.values = _categorical(labels, rows)
+
+
+def _categorical(labels: Any, rows: Any) -> pd.Categorical:
+    """With the categories in order."""
     ranks = pc.rank(labels, tiebreaker="dense").to_numpy().astype(np.int32) - 1
     present = where(labels.is_valid())
     examples = np.empty(ranks[present].max(initial=-1) + 1, np.intp)
     examples[ranks[present]] = present
     ranks[where(labels.is_null())] = -1
     categories = pd.Index(labels.take(examples), dtype="str")
-    values = pd.Categorical.from_codes(ranks[rows], categories=categories, validate=False)
-    return values, tuple(similar[:GROUPS_LISTED])
+    return pd.Categorical.from_codes(ranks[rows], categories=categories, validate=False)
 
 
-def _similar(labels: Any, counts: Any) -> list[tuple[str, ...]]:
-    keys = pc.replace_substring_regex(
-        pc.utf8_lower(pc.utf8_normalize(labels, "NFKC")), r"[\s'’]", ""
-    )
-    if pc.count_distinct(keys).as_py() == pc.count_distinct(labels).as_py():
-        return []
-    spellings = pd.DataFrame({"key": keys.to_pandas(), "label": labels.to_pandas(), "n": counts})
-    totals = spellings.groupby(["key", "label"], as_index=False).sum()
-    clashing = totals[totals.duplicated("key", keep=False)]
-    ranked = clashing.sort_values("n", ascending=False, kind="stable")
-    return list(ranked.groupby("key")["label"].agg(tuple))
+def _usual_spellings(column: Column, counts: Counter[str], merge: bool) -> dict[str, str]:
+    """A label typed once or twice in another way joins its usual spelling, if it has just one."""
+    groups = defaultdict(list)
+    for label, _ in counts.most_common():
+        groups[PUNCTUATION.sub("", unicodedata.normalize("NFKC", label).casefold())].append(label)
+    joined: dict[str, str] = {}
+    apart = []
+    for usual, *others in (group for group in groups.values() if len(group) > 1):
+        # Where all the labels differ only so, as AA, Aa and aa do, the difference is the point.
+        are_slips = len(groups) > 1 and counts[others[0]] <= 2 and counts[usual] > counts[others[0]]
+        if merge or are_slips:
+            joined |= dict.fromkeys(others, usual)
+        else:
+            apart.append([usual, *others])
+    if joined:
+        pairs = (f"{quote(variant)} as {quote(usual)}" for variant, usual in joined.items())
+        column.note(f"has labels typed in another way. Read {listing(pairs, 3)}.")
+    if apart:
+        text = f"has labels that differ only in case or punctuation, such as {quoted(apart[0], 3)}."
+        options = column.findings.options
+        merged = replace(options, merge_labels=(*options.merge_labels, column.name))
+        column.offer(text, "Merge them", merged)
+    return joined

@@ -1,134 +1,185 @@
-"""From bytes to named columns of text."""
+"""Which lines and columns of a text or a sheet are the table."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Collection
+from dataclasses import replace
+from itertools import groupby
+from statistics import median_high
+from typing import Any
 
-from mlr_app import limits
+import numpy as np
+import pyarrow.compute as pc
+
 from mlr_app.errors import InputError
 from mlr_app.phrases import count, name_lines, quote, quoted, shorten
-from mlr_app.reading import workbook
-from mlr_app.reading.grid import BLANK, Grid, check_quotes, split
-from mlr_app.reading.layout import Layout, find_layout
-from mlr_app.reading.names import unique_names
-from mlr_app.reading.options import Kind, ReadOptions
-from mlr_app.reading.receipt import Note, Skipped
-from mlr_app.reading.rows import too_many_columns
-from mlr_app.reading.separators import (
-    GAPS,
-    choose_separator,
-    declared_separator,
-    delimited,
-    end_of_line,
-    head_records,
-    repaired,
-)
-from mlr_app.reading.text import to_utf8
-from mlr_app.reading.tidy import filled_rows, is_empty, tidy
+from mlr_app.reading.grid import Grid, Positions, Record, is_blank, take, where
+from mlr_app.reading.header import Layout, check_width, find_layout
+from mlr_app.reading.names import fold, unique_names
+from mlr_app.reading.receipt import BLANK, Findings, Skipped
+from mlr_app.reading.spelling import VALUES, Look
+from mlr_app.reading.text import DelimitedText
+from mlr_app.reading.workbook import Sheet
+
+FOOTNOTE_ROWS, GAPS_EXAMINED = 50, 20
 
 
-@dataclass(frozen=True)
-class Located:
-    """A table whose place in the file is known, and whose cells are still text."""
-
-    grid: Grid
-    names: list[str]
-    used: ReadOptions
-    sheets: tuple[str, ...]
-    notes: list[Note]
-
-
-def locate(data: bytes, expected: dict[str, Kind], options: ReadOptions) -> Located:
-    if len(data) > limits.FILE_BYTES:
-        raise InputError(
-            f"The file is larger than the limit of {limits.FILE_BYTES // limits.MEGABYTE} MB. "
-            "Keep only the rows and columns that you need."
-        )
-    sheets: tuple[str, ...] = ()
-    if workbook.is_workbook(data):
-        text, sheet, sheets = workbook.read_sheet(data, options.sheet)
-        used, delimiter = replace(options, sheet=sheet, encoding=None, separator=None), ","
-    else:
-        text, encoding = to_utf8(data, options.encoding)
-        text = text if len(expected) == 1 else repaired(text)
-        separator = (
-            options.separator or declared_separator(text) or choose_separator(text, expected)
-        )
-        used = replace(options, sheet=None, encoding=encoding, separator=separator)
-        text, delimiter = delimited(text, separator)
-
-    records = head_records(text, delimiter, options.header_line or 0)
-    if options.header_line and not (records and records[0].line == options.header_line):
-        raise InputError(
-            f"There is no header on line {options.header_line}. Choose the line with the names."
-        )
-    if declared_separator(text) and not options.header_line:
-        records = records[1:]
+def locate(
+    page: DelimitedText | Sheet,
+    expected: Collection[str],
+    choose: Callable[[list[str]], list[int]],
+    findings: Findings,
+) -> Grid:
+    """`choose` picks, from the columns' names, the positions of those that are needed."""
+    given = findings.options.header_line
+    records = page.head(given or 1)
+    if given and not (records and records[0].line == given):
+        raise InputError(f"There is no header on line {given}. Choose the line with the names.")
     if not records:
-        source = f"sheet {quote(sheet)}" if sheets else "file"
-        raise InputError(f"The {source} is empty. Choose one with rows of data.")
-    if (first := records[0]).last_line > first.line:
-        start, end = end_of_line(text, first.line - 1), end_of_line(text, first.last_line)
-        check_quotes(text[start:end], delimiter, first.line)
-    layout = find_layout(records, options.header_line, expected)
-    if used.separator in GAPS and len(layout.names) > layout.rows.width:
-        raise InputError(
-            "Most rows have fewer values than the header has names, and spaces do not show which "
-            "are missing. Write NA in the gaps, or separate the columns with commas."
+        raise InputError(f"The {page.title} is empty. Choose one with rows of data.")
+    layout = find_layout(records, expected, findings)
+    line = findings.decided["header_line"] = layout.header.line if layout.header else 0
+    findings.description.append(f"The header is on line {line}." if line else "There is no header.")
+    _skip_lines_above(page, layout, findings)
+
+    needed = choose([name.strip() for name in layout.names])
+    grid, ragged, last_line = page.split(layout.first_line, layout.rows.width, needed)
+    starts = np.sort(np.r_[grid.lines, [r.line for r in ragged], last_line + 1], kind="stable")
+    ends = np.r_[layout.first_line - 1, grid.last_lines, [r.last_line for r in ragged]]
+    ends.sort(kind="stable")
+    empty = [(int(ends[at]) + 1, int(starts[at]) - 1) for at in np.flatnonzero(starts > ends + 1)]
+    grid, ragged = _sort_ragged_rows(grid, ragged, layout)
+    if expected and len(layout.names) == 1:  # here an empty line between rows is a gap
+        lines = (n for first, last in empty if last < last_line for n in range(first, last + 1))
+        grid = grid.with_records([Record(n, n, []) for n in lines])
+        empty = [run for run in empty if run[1] == last_line]
+    findings.skipped += [Skipped(*run, BLANK, "") for run in empty]
+
+    named = [p for p in grid.positions if layout.names[p]]
+    again = _rows_where(grid, named, lambda cells, p: pc.equal(cells, layout.names[p]))
+    grid = grid.skipping(again, "the header again", findings)
+    for record in ragged:
+        fault = f"{count(len(record.cells), 'field')} instead of {len(layout.names)}"
+        fault = "a value past the last column" if len(record.cells) == len(layout.names) else fault
+        is_note = not expected and (record.is_comment or set(record.looks).isdisjoint(VALUES))
+        findings.row_faults |= {} if is_note else {record.line: f"The row has {fault}."}
+        text, reason = shorten(" ".join(record.cells)), "a note" if is_note else fault
+        findings.skipped += (
+            [] if expected else [Skipped(record.line, record.last_line, reason, text)]
         )
-    grid = tidy(split(text, delimiter, layout), layout, scoring=bool(expected))
-    grid = replace(grid, skipped=(*_lines_above(text, layout), *grid.skipped))
-    kept = _columns_in_use(grid, layout, len(expected))
-    grid = replace(grid, cells=grid.cells.select(kept))
-    header = [layout.names[position] for position in kept]
-    if layout.header is None and len(kept) < len(expected):
-        raise InputError(
-            f"The rows have {count(len(kept), 'value')} and no header, but the model needs "
-            f"{quoted(list(expected))}. Give one value for each, in that order."
-        )
-    if layout.header is None and len(kept) == len(expected):
-        header = list(expected)
-    names, renamed = unique_names(header)
-    notes = [*layout.notes, *renamed[:5]]
-    if len(sheets) > 1 and not options.sheet:
-        notes.append(Note(None, f"Read the sheet {quote(sheet)}, one of {len(sheets)}."))
-    if not sheets and not header[-1].strip():
-        notes += _note_spill(grid)
-    used = replace(used, header_line=layout.header.line if layout.header else 0)
-    return Located(grid, names, used, sheets, notes)
+    if expected and ragged:
+        lines_left = name_lines(sorted(findings.row_faults))
+        findings.note(f"Left blank for having too few or too many fields: {lines_left}.")
+    grid = grid.with_records(ragged) if expected else _rows_of_data(grid, layout, findings)
+    if not len(grid):
+        raise InputError("The file has no rows of data. Add rows below the header.")
+    return _name_columns(grid, layout, list(expected), findings)
 
 
-def _columns_in_use(grid: Grid, layout: Layout, expected: int) -> list[int]:
-    """The positions of the columns that have a name or a value."""
-    kept = [p for p, name in enumerate(layout.names) if name.strip() or not is_empty(grid.cells[p])]
-    if layout.header is None and len(kept) < expected <= len(layout.names):
-        # An empty column among rows to be scored is a missing value, and holds its place.
-        start = max(0, max(kept, default=0) + 1 - expected)
-        kept = sorted({*kept, *range(start, start + expected)})
-    if len(kept) > limits.COLUMNS:
-        raise too_many_columns(len(kept))
-    return kept
-
-
-def _note_spill(grid: Grid) -> list[Note]:
-    """A nearly empty last column with no name may hold what a stray separator pushed there."""
-    last = grid.cells[-1]
-    if len(filled_rows(last[:1000])) < min(len(grid), 1000) / 10:
-        lines = name_lines(grid.lines[filled_rows(last)])
-        return [Note(None, f"Check for shifted cells: {lines} ran past the last column.")]
-    return []
-
-
-def _lines_above(text: bytes, layout: Layout) -> list[Skipped]:
+def _skip_lines_above(page: DelimitedText | Sheet, layout: Layout, findings: Findings) -> None:
     header = range(layout.header.line, layout.header.last_line + 1) if layout.header else range(0)
-    skipped: list[Skipped] = []
-    lines = text[: end_of_line(text, layout.first_line - 1)].splitlines()
-    for number, line in enumerate(lines, start=1):
-        if number in header:
-            continue
-        written = shorten(line.decode().strip(',;|\t" '))
-        reason = "units or a second header" if header and number > header[0] else "above the table"
-        reason = reason if written else BLANK
-        if skipped and (skipped[-1].reason, skipped[-1].last_line) == (reason, number - 1):
-            skipped[-1] = replace(skipped[-1], last_line=number)
+    texts = {n: shorten(page.line(n).strip(',;|\t" '), 100) for n in range(1, layout.first_line)}
+
+    def reason(line: int) -> str | None:
+        if line in header or not texts[line]:
+            return None if line in header else BLANK
+        return "units or a second header" if header and line > header[0] else "above the table"
+
+    for why, run in groupby(texts, reason):
+        if why and (lines := list(run)):
+            text = " / ".join(filter(None, (texts[line] for line in lines[:5])))
+            findings.skipped.append(Skipped(lines[0], lines[-1], why, text))
+
+
+def _sort_ragged_rows(
+    grid: Grid, ragged: list[Record], layout: Layout
+) -> tuple[Grid, list[Record]]:
+    """Take in those rows of unusual width whose cells are sure to be in the right columns."""
+    usual, sample = layout.rows.width, layout.rows.sample
+    named = [position for position, name in enumerate(layout.names) if name.strip()]
+    reach = 1 + max([*named, median_high(record.filled[-1] for record in sample)])
+    if layout.header and len(layout.header.cells) == reach == usual - 1 and reach in grid.positions:
+        # Only the rows end in a separator, so a value after it has been pushed there.
+        spilled = where(pc.invert(is_blank(grid.cells[str(reach)])))
+        if len(spilled) > 10_000:
+            raise InputError("The last column has no name. Add one to the header.")
+        grid, ragged = grid.without(spilled), [*ragged, *(grid.record(r, usual) for r in spilled)]
+    last_value = max(layout.rows.values, default=reach)
+    is_full = 2 * sum(record.filled[-1] == reach - 1 for record in sample) > len(sample)
+
+    def fits(record: Record) -> bool:
+        if not record.filled or (end := record.filled[-1]) >= reach:
+            return not record.filled
+        if len(record.cells) >= usual:  # only separators are extra, and no blank was pushed out
+            return is_full or len(record.cells) <= len(layout.names)
+        # A short row may lack a trailing separator, or the labels that follow its last value.
+        return end == reach - 1 or (end == last_value and record.looks[end] in VALUES)
+
+    return grid.with_records(list(filter(fits, ragged))), [r for r in ragged if not fits(r)]
+
+
+def _rows_where(grid: Grid, positions: list[int], test: Callable[[Any, int], Any]) -> Positions:
+    """The rows that pass the test in each of some columns. Only the first sees every row."""
+    rows = where(test(grid.cells[str(positions[0])], positions[0])) if positions else np.arange(0)
+    for position in positions[1:] if rows.size else ():
+        rows = rows[where(test(take(grid.cells[str(position)], rows), position))]
+    return rows
+
+
+def _rows_of_data(grid: Grid, layout: Layout, findings: Findings) -> Grid:
+    blank = _rows_where(grid, grid.positions, lambda cells, _: is_blank(cells))
+    grid = grid.skipping(blank, BLANK, findings)
+    below = range(_second_table(grid, layout, findings), len(grid))
+    grid = grid.skipping(below, "another table, below the first", findings)
+    rows, end, last_gap = layout.rows, len(grid), grid.after_gaps().max(initial=0)
+    while rows.values and end > max(len(grid) - FOOTNOTE_ROWS, 1):
+        record = grid.record(end - 1, len(layout.names))
+        fitting, foreign = rows.tally(record)
+        if fitting or Look.GAP in record.looks:  # only a detail such as "Exported:, 2024" will do
+            is_note = 0 < last_gap < end and record.cells[record.filled[0]].endswith(":")
         else:
-            skipped.append(Skipped(number, number, reason, written))
-    return skipped
+            is_note = foreign > 0 or (len(record.filled) == 1 and Look.WORD in record.looks)
+        if not is_note or (fitting and not rows.is_caption(record)):
+            break
+        end -= 1
+    return grid.skipping(range(end, len(grid)), "a note below the table", findings)
+
+
+def _second_table(grid: Grid, layout: Layout, findings: Findings) -> int:
+    """The row at which a new header comes after a blank line, or else the number of rows."""
+    values = layout.rows.values
+    for start in (row for row in grid.after_gaps()[:GAPS_EXAMINED] if row + 3 <= len(grid)):
+        first, second, third = (grid.record(start + n, len(layout.names)) for n in range(3))
+        record = second if len(first.filled) == 1 else first
+        words = {record.cells[p] for p in values if record.looks[p] is Look.WORD}
+        known = [fold(a) == fold(b) for a, b in zip(record.cells, layout.names, strict=True) if a]
+        if len(words) == len(values) > 1 and not all(known) and layout.rows.is_data(third):
+            shown = quote(", ".join(record.cells))
+            text = (
+                f"Line {record.line} ({shown}) could begin another table, or go on with this one."
+            )
+            if findings.skips(record.line, text, is_sure=record is second or any(known)):
+                return int(start)
+    return len(grid)
+
+
+def _name_columns(grid: Grid, layout: Layout, expected: list[str], findings: Findings) -> Grid:
+    """Keep the columns that have a name or a value."""
+    unnamed = (p for p in grid.positions if not layout.names[p].strip())
+    empty = {p for p in unnamed if pc.all(is_blank(grid.cells[str(p)])).as_py()}
+    if not layout.header and len(layout.names) - len(empty) < len(expected) <= len(layout.names):
+        # An empty column among rows to be scored is a missing value, and holds its place.
+        end = max([len(expected), *(p + 1 for p in grid.positions if p not in empty)])
+        empty -= set(range(end - len(expected), end))
+    header = {p: name for p, name in enumerate(layout.names) if p not in empty}
+    check_width(len(header))
+    if not layout.header and len(header) < len(expected):
+        raise InputError(
+            f"The rows have {count(len(header), 'value')} and no header, but the model needs "
+            f"{quoted(expected)}. Give one value for each, in that order."
+        )
+    written = expected if not layout.header and len(header) == len(expected) else header.values()
+    names = dict(zip(header, unique_names(list(written), findings), strict=True))
+    kept = {str(p): names[p] for p in grid.positions if p in names}
+    cells, stored = (
+        t and t.select([*kept]).rename_columns(kept) for t in (grid.cells, grid.stored)
+    )
+    return replace(grid, cells=cells, stored=stored)

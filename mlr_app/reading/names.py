@@ -7,36 +7,31 @@ from collections.abc import Sequence
 
 from mlr_app.errors import InputError
 from mlr_app.phrases import quote, quoted
-from mlr_app.reading.receipt import Note
+from mlr_app.reading.receipt import Findings
 from mlr_app.reading.spelling import INVISIBLE
 
 
 def fold(name: str) -> str:
     """The name without the differences that people do not see or mean."""
-    return " ".join(unicodedata.normalize("NFKC", name).casefold().split())
+    # NumPy and gnuplot write the header as a comment.
+    return " ".join(unicodedata.normalize("NFKC", name).casefold().split()).removeprefix("# ")
 
 
-def unique_names(header: Sequence[str]) -> tuple[list[str], list[Note]]:
-    written = [
-        re.sub(
-            r"\s*[\r\n]\s*|[\t\xa0]", " ", unicodedata.normalize("NFC", re.sub(INVISIBLE, "", name))
-        ).strip()
-        for name in header
-    ]
+def unique_names(header: Sequence[str], findings: Findings) -> list[str]:
+    cleaned = (unicodedata.normalize("NFC", re.sub(f"[{INVISIBLE}]", "", name)) for name in header)
+    written = [re.sub(r"\s*[\r\n]\s*|[\t\xa0]", " ", name).strip() for name in cleaned]
     taken = set(written)
     names: list[str] = []
-    notes = []
     for position, name in enumerate(written, start=1):
         chosen = name or f"column {position}"
         if not name or name in names:
             while chosen in taken:
                 chosen += f" ({position})"
-        if name and chosen != name:
-            text = f"Column {position} repeats the name {quote(name)}, so it is {quote(chosen)}."
-            notes.append(Note(None, text))
+        if name and chosen != name and len(findings.notes) < 5:
+            findings.note(f"Column {position} repeats the name {quote(name)}: {quote(chosen)}.")
         taken.add(chosen)
         names.append(chosen)
-    return names, notes
+    return names
 
 
 def matches(names: Sequence[str], wanted: str) -> list[str]:

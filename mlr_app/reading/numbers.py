@@ -1,6 +1,7 @@
 """Text to doubles. Arrow does the conversion, which is correctly rounded."""
 
-from collections.abc import Iterator
+import re
+from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -10,175 +11,162 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from mlr_app.reading.grid import Positions, where
-from mlr_app.reading.spelling import INVISIBLE, NUMBER, STYLES, ZERO_MONEY
+from mlr_app.reading.spelling import CURRENCY, Numeral, parse_number
 
 SAMPLE = 200
-BARE = r"^[-+]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?$"
-EITHER_MARK = r"^[-+]?[1-9][0-9]{0,2}[.,][0-9]{3}$"  # 1.200 is 1.2, or twelve hundred
+ONLY_DECIMAL_POINT = r"\.(?:\d\d?|\d{4,})$|\d{4}\.|^-?0\."
+ZERO_MONEY = re.compile(rf"\s*(?:{CURRENCY}\s*-|-\s*{CURRENCY})\s*")  # as accountants write it
+MAGNITUDES = {"k": 3, "K": 3, "m": 6, "M": 6, "mn": 6, "MM": 6, "B": 9, "bn": 9}
+ALL_DIGITS_ALIKE = bytes.maketrans(b"0123456789", b"1" * 10)
 
 
 @dataclass
 class Numbers:
     values: NDArray[np.float64]  # NaN where there is no number; 1.200 and 1,200 are both 1.2
-    marks: set[str] = field(default_factory=set)  # decimal marks that some cell proves
-    doubtful: dict[str, Positions] = field(default_factory=dict)  # cells like 1.200, by mark
     unit: str = ""
-    other_units: list[str] = field(default_factory=list)  # cells with these are not read
+    proofs: Counter[str] = field(default_factory=Counter)  # cells that prove each decimal mark
+    doubtful: dict[str, Positions] = field(default_factory=dict)  # cells like 1.200, by mark
+    bare: Positions = field(default_factory=lambda: np.empty(0, np.intp))  # cells without the unit
+    numerals: int = 0  # cells that hold a number, whether or not it could be used
 
-    def settle(self, decimal: str) -> None:
+    def use_decimal(self, decimal: str) -> None:
         for mark, rows in self.doubtful.items():
             if mark != decimal:
                 self.values[rows] = np.round(self.values[rows] * 1000)
 
 
-def read_numbers(cells: Any) -> Numbers:
-    return _read_plain(cells) or _read_bare(cells) or _read_dressed(cells)
-
-
-def _read_plain(cells: Any) -> Numbers | None:
-    """The quickest way, for numbers just as programs write them."""
-    if _cast(cells[:SAMPLE]) is None or (values := _cast(cells)) is None:
-        return None
-    has_point = any(b"." in text for text in _bytes_of(cells))
-    return _with_marks(values, cells, ["."] * has_point)
-
-
-def _read_bare(cells: Any) -> Numbers | None:
-    """For when every cell is a bare number or has no digit at all."""
-    signs = {sign for text in _bytes_of(cells) for sign in " .," if sign.encode() in text}
-    cells = pc.ascii_trim_whitespace(cells) if " " in signs else cells
-    pointed = pc.replace_substring(cells, ",", ".") if "," in signs else cells
-    values = _cast(pointed)
-    if values is None:
-        values = _cast(pa.chunked_array(map(_empty_as_null, pointed.chunks)))
-    if values is None:
-        bare = pc.match_substring_regex(pointed, BARE)
-        if pc.any(pc.match_substring_regex(cells.filter(pc.invert(bare)), r"\pN")).as_py():
-            return None
-        cells = pc.if_else(bare, cells, None)
-        values = _cast(pc.if_else(bare, pointed, None))
-    assert values is not None
-    return _with_marks(values, cells, [mark for mark in ".," if mark in signs])
-
-
-def _with_marks(values: NDArray[np.float64], cells: Any, marks: list[str]) -> Numbers:
-    numbers = Numbers(values)
-    if len(marks) == 1:
-        _find_marks(numbers, cells[:SAMPLE], marks)
-    if numbers.marks:
-        numbers.doubtful.clear()
-    else:
-        _find_marks(numbers, cells, marks)
+def read_numbers(cells: Any, unit: str | None = None, stored: Any = None) -> Numbers:
+    """Read the cells that have the given unit, or else the column's usual one."""
+    if stored is None:
+        return (not unit and _read_plain(cells)) or _read_by_pattern(cells, unit)
+    # What a workbook stores as a number is never in doubt, and is no guide to its text cells.
+    rows, texts = where(stored.is_valid()), pc.if_else(stored.is_null(), cells, None)
+    numbers = read_numbers(texts, "" if unit is None and 2 * len(rows) > len(cells) else unit)
+    numbers.numerals, numbers.bare = numbers.numerals + len(rows), np.union1d(numbers.bare, rows)
+    if unit or not numbers.unit or _is_money(numbers.unit):
+        numbers.values[rows] = to_doubles(stored)[rows]
     return numbers
 
 
-def _bytes_of(cells: Any) -> Iterator[bytes]:
-    """A column's text in a few pieces, which are far quicker to search than its cells."""
-    buffers = (chunk.buffers()[2] for chunk in cells.chunks)
-    return (buffer.to_pybytes() for buffer in buffers if buffer)
-
-
-def _cast(cells: Any) -> NDArray[np.float64] | None:
+def _read_plain(cells: Any) -> Numbers | None:
+    """The quick way, for numbers just as programs write them, with no doubt about the point."""
+    sample = cells[:SAMPLE]
     try:
-        doubles = cells.cast(pa.float64())
+        sample.cast(pa.float64())
+        proofs = pc.sum(pc.match_substring_regex(sample, ONLY_DECIMAL_POINT)).as_py() or 0
+        texts = (chunk.buffers()[2] for chunk in cells.chunks)
+        if proofs < 5 and any(b"." in text.to_pybytes() for text in texts if text):
+            return None
+        values = to_doubles(cells)
     except pa.ArrowInvalid:
         return None
-    values: NDArray[np.float64] = np.require(doubles.to_numpy(), requirements="W")
+    return Numbers(values, proofs=+Counter({".": proofs}), numerals=len(cells) - cells.null_count)
+
+
+def to_doubles(cells: Any) -> NDArray[np.float64]:
+    doubles = cells.cast(pa.float64()).to_numpy(zero_copy_only=False)
+    values: NDArray[np.float64] = np.require(doubles, requirements="W")
     values[np.isinf(values)] = np.nan
     return values
 
 
-def _empty_as_null(chunk: Any) -> Any:
-    filled = pc.cast(pc.binary_length(chunk), pa.bool_())
-    if chunk.offset:
-        return pc.if_else(filled, chunk, None)
-    # The same, without copying the text.
-    return pa.Array.from_buffers(
-        chunk.type, len(chunk), [filled.buffers()[1], *chunk.buffers()[1:]]
-    )
+def _read_by_pattern(cells: Any, wanted: str | None) -> Numbers:
+    """A million cells have a few patterns, such as $1,111.11, and one cell speaks for each."""
+    cells = cells.combine_chunks()
+    pattern_of_row, examples = _patterns(cells)
+    if any(re.search("[！-～]", example) for example in examples):  # full-width forms
+        cells = pc.utf8_normalize(cells, "NFKC")
+        pattern_of_row, examples = _patterns(cells)
+    sizes = np.bincount(pattern_of_row, minlength=len(examples))
+    numerals = {p: numeral for p, text in enumerate(examples) if (numeral := parse_number(text))}
+    exact = {p: numeral for p, numeral in numerals.items() if not numeral.is_bound}
+    units = _units(exact, wanted)
+    tally: Counter[str] = Counter()
+    for p, (unit, _) in units.items():
+        tally[unit] += sizes[p] if exact[p].digits != "0" else 0
+    ranked = [unit for unit, _ in tally.most_common()] or [""]
+    written = next(filter(None, ranked), "")
+    usual = wanted if wanted is not None else written if _is_money(written) else ranked[0]
 
+    def rows_of(patterns: list[int]) -> Positions:
+        chosen = np.isin(np.arange(len(examples)), patterns)
+        return np.flatnonzero(chosen[pattern_of_row] if patterns else [])
 
-def _find_marks(numbers: Numbers, digits: Any, marks: list[str]) -> None:
-    for mark in marks:
-        marked = pc.match_substring(digits, mark)
-        either = pc.match_substring_regex(digits, EITHER_MARK)
-        if (rows := where(pc.and_(marked, either))).size:
-            numbers.doubtful[mark] = rows
-        if pc.any(pc.and_not(marked, either)).as_py():
-            numbers.marks.add(mark)
+    numbers = Numbers(np.full(len(cells), np.nan), usual, numerals=int(sizes[list(numerals)].sum()))
+    alike, doubtful, bare, foreign = defaultdict(list), defaultdict(list), [], []
+    for p, (unit, exponent) in units.items():
+        numeral = exact[p]
+        # A bare 5 beside $6 is five dollars, but beside 6k or 6% it could be anything.
+        may_be_bare = wanted is not None or _is_money(usual)
+        is_usual = _singular(unit) == _singular(usual) or (not usual and _is_money(unit))
+        if not is_usual and (unit or not may_be_bare):
+            foreign.append(p)
+        elif numeral.is_doubtful:
+            doubtful[numeral.mark].append(p)
+        elif numeral.mark:  # with a thousands mark as well, it is twice as unlikely to be a slip
+            numbers.proofs[numeral.mark] += len(re.findall("[.,]", numeral.digits)) * sizes[p]
+        bare += [p] * (unit == "" != usual)
+        alike[numeral.start, numeral.tail, numeral.mark or ".", exponent].append(p)
 
-
-def _read_dressed(cells: Any) -> Numbers:
-    """Read numbers with units, currency signs or thousands marks, and leave out the words."""
-    digits, units = _undress(cells)
-    is_zero = pc.equal(digits, "0")  # the same in any unit, and often typed without one
-    unit, others, agrees = _usual_unit(pc.if_else(is_zero, None, units))
-    digits = pc.if_else(pc.or_(agrees, is_zero), digits, None)
-    point, comma = (pc.match_substring_regex(digits, STYLES[mark]) for mark in ".,")
-    only_point, only_comma = pc.and_not(point, comma), pc.and_not(comma, point)
-    thousands_removed = pc.case_when(
-        pc.make_struct(only_point, only_comma, point, field_names=["point", "comma", "both"]),
-        pc.replace_substring(digits, ",", ""),
-        pc.replace_substring(digits, ".", ""),
-        digits,
-    )
-    bare = pc.replace_substring_regex(thousands_removed, "[ '’]", "")
-    values = _cast(pc.replace_substring(bare, ",", "."))
-    assert values is not None
-    numbers = Numbers(values, unit=unit, other_units=others)
-    _find_marks(numbers, pc.if_else(pc.and_(point, comma), digits, None), [".", ","])
-    proofs = {".": only_point, ",": only_comma}
-    numbers.marks = {mark for mark, proof in proofs.items() if pc.any(proof).as_py()}
+    for (start, tail, mark, exponent), patterns in alike.items():
+        rows = rows_of(patterns)
+        digits = cells if len(rows) == len(cells) else cells.take(rows)
+        digits = pc.binary_slice(digits.view("binary"), start, -tail or 1000).view("string")
+        for sign in set(
+            re.findall(rf"[^-+\deE{mark}]", "".join(exact[p].digits for p in patterns))
+        ):
+            digits = pc.replace_substring(digits, sign, "")
+        digits = pc.replace_substring(digits, ",", ".") if mark == "," else digits
+        digits = pc.binary_join_element_wise(digits, f"e{exponent}", "") if exponent else digits
+        numbers.values[rows] = to_doubles(digits)
+    numbers.values[rows_of([p for p in exact if exact[p].is_negative])] *= -1
+    numbers.values[rows_of([p for p, x in enumerate(examples) if ZERO_MONEY.fullmatch(x)])] = 0
+    rows = rows_of(foreign)  # but zero is the same in any unit, and is often typed without one
+    numbers.values[rows[numbers.values[rows] != 0]] = np.nan
+    for mark, patterns in doubtful.items():
+        rows = rows_of(patterns)
+        size = np.abs(numbers.values[rows])
+        numbers.proofs += {mark: int(np.count_nonzero((size > 0) & (size < 1)))}  # as 0.125 does
+        if (size >= 1).any():
+            numbers.doubtful[mark] = rows[size >= 1]
+    numbers.bare = rows_of(bare)
     return numbers
 
 
-def _undress(cells: Any) -> tuple[Any, Any]:
-    """Split each cell into signed digits and its unit. Both are null if it is not a number."""
-    if not pc.all(pc.string_is_ascii(cells), min_count=0).as_py():
-        # Normalising would turn 10² into 102.
-        powers = pc.replace_substring_regex(cells, "([0-9])[¹²³⁰-⁹]", r"\1^")
-        cells = pc.utf8_normalize(pc.replace_substring_regex(powers, INVISIBLE, ""), "NFKC")
-    # Spreadsheets write zero as "$ -" in their format for accounts.
-    cells = pc.utf8_trim_whitespace(cells)
-    parts = pc.extract_regex(pc.replace_substring_regex(cells, ZERO_MONEY, "0"), NUMBER)
-
-    def part(*names: str) -> Any:
-        return pc.binary_join_element_wise(*(pc.struct_field(parts, n) for n in names), "")
-
-    signs = part("open", "sign", "inner", "minus", "close")
-    negative = pc.is_in(signs, pa.array(["-", "−", "–", "()"]))
-    readable = pc.or_(negative, pc.is_in(signs, pa.array(["", "+"])))
-    sign = pc.if_else(readable, pc.if_else(negative, "-", ""), None)
-    return pc.binary_join_element_wise(sign, part("digits"), ""), part("prefix", "suffix")
+def _patterns(cells: Any) -> tuple[NDArray[np.int32], list[str]]:
+    """Group the cells that differ only in their digits. Return an example of each group."""
+    valid, offsets, text = cells.buffers()
+    alike = pa.py_buffer((text.to_pybytes() if text else b"").translate(ALL_DIGITS_ALIKE))
+    patterns = pa.Array.from_buffers(
+        pa.string(), len(cells), [valid, offsets, alike], offset=cells.offset
+    ).dictionary_encode("encode")
+    pattern_of_row = patterns.indices.to_numpy()
+    rows = np.empty(len(patterns.dictionary), np.intp)
+    rows[pattern_of_row] = np.arange(len(cells))
+    return pattern_of_row, cells.take(rows).fill_null("").to_pylist()
 
 
-def _usual_unit(units: Any) -> tuple[str, list[str], Any]:
-    """The column's unit, the units that conflict with it, and which cells agree with it."""
-    tally = pc.value_counts(pc.drop_null(units))
-    order = pc.array_sort_indices(tally.field("counts"), order="descending")
-    seen: list[str] = tally.field("values").take(order[:50]).to_pylist() or [""]
-    unit = next(filter(None, seen), "")
-    is_money = bool(pc.match_substring_regex(unit, r"^[A-Z]{0,2}\p{Sc}$").as_py())
-    # A bare 5 beside $6 is five dollars, but beside 6k or 6% it could be anything.
-    unit = unit if is_money else seen[0]
-    same = [other for other in seen if _singular(other) == _singular(unit)] + [""] * is_money
-    others = [other for other in seen if other and other not in same]
-    return unit, others, pc.is_in(units, pa.array(same))
+def _units(numerals: dict[int, Numeral], wanted: str | None) -> dict[int, tuple[str, int]]:
+    """Each numeral's unit and power of ten. $850K and $1.2M are both in dollars."""
+    may_scale = (p for p, n in numerals.items() if n.prefix or n.suffix in ("k", "K", "M", "B"))
+    powers = {
+        p: MAGNITUDES.get(numerals[p].suffix, 0)
+        for p in may_scale
+        if "e" not in numerals[p].digits.lower()
+    }
+    # One magnitude throughout is a unit like any other: K may be kelvins.
+    scales = len({*powers.values()}) > 1 if wanted is None else not wanted.endswith((*MAGNITUDES,))
+    units = {p: (n.prefix + n.suffix, 0) for p, n in numerals.items()}
+    return units | {
+        p: (numerals[p].prefix, power) for p, power in powers.items() if power and scales
+    }
+
+
+def _is_money(unit: str) -> bool:
+    return bool(re.fullmatch(CURRENCY, unit))
 
 
 def _singular(unit: str) -> str:
-    unit = unit.removesuffix(".")
-    return unit.lower().removesuffix("s") if len(unit) > 2 or unit.lower() in ("kg", "lb") else unit
-
-
-def are_codes(cells: Any, values: NDArray[np.float64]) -> bool:
-    """Whether the digits are padded with zeros, as postcodes and product numbers are."""
-    sample = [cell for cell in map(str.strip, cells[:SAMPLE].to_pylist()) if cell[:1].isdigit()]
-    # Shorter ones are months, hours and bearings.
-    if not sample or not all(cell.isdigit() and len(cell) > 3 for cell in sample):
-        return False
-    if len({len(cell) for cell in sample}) > 1:
-        return sum(cell[0] == "0" for cell in sample) > len(sample) / 2
-    written = pc.utf8_trim_whitespace(cells.filter(~np.isnan(values)))
-    is_code = pc.match_substring_regex(written, f"^[0-9]{{{len(sample[0])}}}$")
-    return bool(pc.any(pc.starts_with(written, "0")).as_py() and pc.all(is_code).as_py())
+    """In a short unit, case and an s may matter: mW and MW, m and ms."""
+    unit = unit.replace(".", "").replace(" ", "")
+    return unit.lower().removesuffix("s") if len(unit) > 2 or unit[:1] in "kK" else unit

@@ -1,8 +1,10 @@
 """What a user can tell the reader."""
 
 import re
-from dataclasses import dataclass
+from collections.abc import Collection
+from dataclasses import dataclass, replace
 from enum import StrEnum
+from typing import Any
 
 from mlr_app.errors import InputError
 
@@ -20,7 +22,8 @@ class ColumnFormat:
     kind: Kind
     unit: str | None = None  # such as "kg", "$" or "%"; empty for bare numbers
     decimal: str | None = None
-    day_first: bool | None = None
+    date_order: str | None = None  # "dmy", "mdy" or "ymd"
+    spellings: tuple[tuple[str, str], ...] = ()  # each variant of a label, with its usual spelling
 
     @property
     def percent(self) -> bool:
@@ -42,6 +45,10 @@ class ReadOptions:
     not_missing: tuple[str, ...] = ()  # suspected codes that are real values
     kinds: tuple[tuple[str, Kind], ...] = ()
     merge_labels: tuple[str, ...] = ()
+    year_first: bool = False
+    skip_lines: tuple[int, ...] = ()  # suspected totals, and the like, that are not data
+    keep_lines: tuple[int, ...] = ()  # and those that are
+    fractions: bool | None = None  # whether 0.25 is 25%, for a model fitted on percentages
 
     def __post_init__(self) -> None:
         if re.search("[\ud800-\udfff]", "".join((*self.missing, *self.not_missing))):
@@ -54,7 +61,7 @@ class ReadOptions:
                     f'"{self.encoding}" is not a known text encoding. '
                     "Give one such as utf-8, cp1252 or gbk."
                 ) from None
-        if self.separator and not _can_separate(self.separator):
+        if self.separator and not re.fullmatch(r"[\t !#-/:-@\[-`{-~，]|  ", self.separator):
             raise InputError(
                 f'"{self.separator}" cannot separate columns. '
                 "Give a single character, such as a comma, a semicolon, a tab or a space."
@@ -72,7 +79,8 @@ class ReadOptions:
                     f'"{kind}" is not a type for "{column}". Give number, date or label.'
                 )
 
-
-def _can_separate(text: str) -> bool:
-    is_sign = len(text) == 1 and text.isascii() and not text.isalnum() and text not in '"\r\n\0'
-    return is_sign or text == "  "
+    def moving(self, items: Collection[object], source: str, target: str) -> "ReadOptions":
+        """With the items in one of two opposite fields, such as `missing` and `not_missing`."""
+        left = tuple(item for item in getattr(self, source) if item not in items)
+        changes: Any = {source: left, target: (*dict.fromkeys([*getattr(self, target), *items]),)}
+        return replace(self, **changes)

@@ -1,36 +1,55 @@
-"""The steps from bytes to a table, in order."""
+"""The steps from a file to a table, in order: decode, split, locate, type and judge."""
 
-from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Callable, Collection, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from functools import partial
+from itertools import repeat
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 
+from mlr_app import limits
 from mlr_app.errors import InputError
-from mlr_app.phrases import count, listing, name_lines, quote
+from mlr_app.phrases import count, quote
 from mlr_app.reading import names
 from mlr_app.reading.columns import Column, read_column
-from mlr_app.reading.grid import BLANK, Grid
+from mlr_app.reading.conventions import apply_date_orders, apply_decimal_marks, apply_fractions
+from mlr_app.reading.frames import grid_of, read_frame
+from mlr_app.reading.gaps import apply_codes, report_unread
+from mlr_app.reading.grid import Grid, as_text
+from mlr_app.reading.labels import read_labels
 from mlr_app.reading.locate import locate
-from mlr_app.reading.meaning import Meaning
 from mlr_app.reading.options import ColumnFormat, Kind, ReadOptions
-from mlr_app.reading.receipt import Note, Receipt, Skipped
-from mlr_app.reading.separators import SEPARATORS
+from mlr_app.reading.receipt import Findings
+from mlr_app.reading.source import opened
 from mlr_app.reading.table import Table
+from mlr_app.reading.text import THREADS, DelimitedText
 from mlr_app.reading.totals import find_totals
+from mlr_app.reading.workbook import Sheet
 
 DECIDE_FROM_FILE = ReadOptions()
+Formats = Mapping[str, ColumnFormat]
+Data = bytes | Path | pd.DataFrame
 
 
-def read_table(data: bytes, options: ReadOptions = DECIDE_FROM_FILE) -> Table:
-    """Read delimited text or a workbook."""
-    table = _read(data, {}, options)
+def read_table(
+    data: bytes | Path,
+    options: ReadOptions = DECIDE_FROM_FILE,
+    wanted: Collection[str] = (),
+    progress: Callable[[float], object] = float,
+) -> Table:
+    """Read delimited text, a workbook, or a Parquet, Stata or SPSS file.
+
+    Of a large file, only the `wanted` columns are read, if any are named. `progress` is told the
+    share of a text that has been split.
+    """
+    table = _read(data, {}, options, wanted, progress)
     numeric = (name for name, kind in table.kinds.items() if kind is Kind.NUMBER)
-    if not any(table.frame[name].notna().any() for name in numeric):
+    if not table.receipt.questions and not any(table.frame[n].notna().any() for n in numeric):
         hints = [note.text for note in table.receipt.notes if note.column][:1]
         raise InputError(
             " ".join(["The table has no numeric column, and a regression needs numbers.", *hints])
@@ -40,136 +59,121 @@ def read_table(data: bytes, options: ReadOptions = DECIDE_FROM_FILE) -> Table:
 
 
 def read_new_rows(
-    data: bytes, expected: Mapping[str, ColumnFormat], options: ReadOptions = DECIDE_FROM_FILE
+    data: bytes | Path, expected: Formats, options: ReadOptions = DECIDE_FROM_FILE
 ) -> Table:
-    """Read rows to be scored by a model with the `expected` feature columns."""
-    return _read(data, {name: written.kind for name, written in expected.items()}, options)
+    """Read rows to be scored by a model with the `expected` feature columns. None is dropped."""
+    return _read(data, expected, options)
 
 
 def table_from_frame(
-    frame: pd.DataFrame,
-    options: ReadOptions = DECIDE_FROM_FILE,
-    expected: Mapping[str, ColumnFormat] | None = None,
+    frame: pd.DataFrame, options: ReadOptions = DECIDE_FROM_FILE, expected: Formats | None = None
 ) -> Table:
     """Take typed columns. Rows are numbered from 1, and none is dropped."""
-    header, notes = names.unique_names([str(name) for name in frame.columns])
-    texts = [pa.array(cells.astype("str").fillna(""), pa.string()) for _, cells in frame.items()]
-    lines = np.arange(1, len(frame) + 1)
-    grid = Grid(pa.table(texts, header), lines, lines)
-    kinds = {n: f.kind for name, f in (expected or {}).items() for n in names.matches(header, name)}
-    kinds |= {names.find(header, wanted): Kind(kind) for wanted, kind in options.kinds}
-    columns = _read_columns(grid, header, kinds, options)
-    meaning = Meaning(columns, lines, options, ",")
-    typed = pd.DataFrame(meaning.values(set(), True), index=pd.Index(lines, name="line"))
-    receipt = Receipt(options, (), (), (), (*notes, *meaning.notes), (*meaning.questions,), {})
-    formats = {column.name: ColumnFormat(column.kind) for column in columns}
-    return Table(typed, formats, receipt, lambda: grid.cells.to_pandas().set_axis(lines))
+    return _read(frame.copy(deep=False), expected or {}, options)
 
 
-def _read(data: bytes, expected: dict[str, Kind], options: ReadOptions) -> Table:
-    located = locate(data, expected, options)
-    grid, notes = located.grid, located.notes
-    kinds = {
-        name: kind
-        for wanted, kind in expected.items()
-        for name in names.matches(located.names, wanted)
-    }
-    kinds |= {names.find(located.names, wanted): Kind(kind) for wanted, kind in options.kinds}
-    merged = {names.find(located.names, wanted) for wanted in options.merge_labels}
+def _read(
+    data: Data,
+    expected: Formats,
+    options: ReadOptions,
+    wanted: Collection[str] = (),
+    progress: Callable[[float], object] = float,
+) -> Table:
+    findings = Findings(options)
+    grid = _locate(data, expected, findings, wanted, progress)
+    columns = _type_columns(grid, expected, findings)
+    apply_decimal_marks(columns, findings)
+    apply_date_orders(columns, findings)
+    if not expected and "header_line" in findings.decided:  # typed formats hold only data
+        for rows in map(np.array, find_totals(columns, findings)):
+            grid = grid.skipping(rows, "a totals row", findings)
+            for column in columns:
+                column.drop(rows)
+    faults = {column.name: report_unread(column) for column in columns if column.unread.size}
+    for column in columns:
+        _finish(column)
+    apply_codes([column for column in columns if column.kind is Kind.NUMBER], findings.options)
 
-    if grid.misshapen:
-        # Their cells may be in the wrong columns, so they are echoed but not read.
-        lines = sorted(record.line for record in grid.misshapen)
-        text = f"Left blank for having too few or too many fields: {name_lines(lines)}."
-        notes.append(Note(None, text))
-        blanks = [replace(record, cells=[]) for record in grid.misshapen]
-        grid = grid.removing(np.searchsorted(grid.lines, lines)).with_records(blanks)
-
-    columns = _read_columns(grid, located.names, kinds, options)
-    totals, doubted = find_totals(grid, columns)
-    for line in grid.lines[doubted]:
-        text = f"The row on line {line} is labelled as a total but does not add up, so it is kept."
-        notes.append(Note(None, text))
-    if 0 < len(totals) < len(grid):
-        grid = grid.skipping(totals, "a totals row")
-        del columns
-        columns = _read_columns(grid, located.names, kinds, options)
-
-    meaning = Meaning(columns, grid.lines, options, located.used.separator or ",")
-    values = meaning.values(merged, labels_keep_words=bool(expected))
-    frame = pd.DataFrame(values, index=pd.Index(grid.lines, name="line", copy=False), copy=False)
-    used = replace(located.used, decimal=meaning.decimal, day_first=meaning.day_first)
-    skipped = tuple(sorted(grid.skipped, key=lambda run: run.first_line))
-    receipt = Receipt(
-        options=used,
-        sheets=located.sheets,
-        description=_describe(used, located.sheets, frame),
-        skipped=skipped,
-        notes=(*_note_skipped(skipped), *notes, *meaning.notes),
-        questions=tuple(meaning.questions),
-        similar_labels=meaning.similar_labels,
-    )
-    table = Table(
-        frame,
-        {column.name: ColumnFormat(column.kind) for column in columns},
-        receipt,
-        partial(_cells, data, expected, options, frame.index),
-    )
-    del located, grid, columns, meaning
+    index = pd.Index(grid.lines, name="line", copy=False)
+    frame = pd.DataFrame({column.name: column.values for column in columns}, index, copy=False)
+    formats = {column.name: column.format for column in columns}
+    findings.description += [
+        f"{count(len(grid), 'row')} and {count(len(columns), 'column')} were read."
+    ]
+    del grid, columns
     pa.default_memory_pool().release_unused()
-    return table
+    cells = partial(_cells, data, expected, options, index)
+    return Table(frame, formats, findings.receipt(), cells, findings.row_faults, faults)
 
 
-def _read_columns(
-    grid: Grid, column_names: list[str], kinds: dict[str, Kind], options: ReadOptions
-) -> list[Column]:
-    markers = names.markers_by_column(column_names, options.missing)
+def _locate(
+    data: Data,
+    expected: Formats,
+    findings: Findings,
+    wanted: Collection[str] = (),
+    progress: Callable[[float], object] = float,
+) -> Grid:
+    if isinstance(data, pd.DataFrame):
+        return grid_of(data, findings)
+    options = findings.options
+    marked = (marker.rpartition("=")[0] for marker in (*options.missing, *options.not_missing))
+    named = [*wanted, *dict(options.kinds), *options.merge_labels, *filter(None, marked)]
 
-    def read(name: str, cells: pa.ChunkedArray) -> Column:
-        return read_column(name, cells, kinds.get(name), markers[name])
-
-    with ThreadPoolExecutor(min(pa.cpu_count(), 8)) as pool:
-        return list(pool.map(read, column_names, grid.cells.columns))
-
-
-def _cells(
-    data: bytes, expected: dict[str, Kind], options: ReadOptions, lines: "pd.Index[int]"
-) -> pd.DataFrame:
-    located = locate(data, expected, options)
-    cells: pd.DataFrame = located.grid.cells.rename_columns(located.names).to_pandas()
-    cells = cells.set_axis(located.grid.lines)
-    return cells if len(cells) == len(lines) else cells.loc[lines]
-
-
-def _note_skipped(skipped: tuple[Skipped, ...]) -> list[Note]:
-    by_reason = defaultdict(list)
-    for run in skipped:
-        if run.reason != BLANK:
-            by_reason[run.reason].append(run)
-    notes = []
-    for reason, runs in list(by_reason.items())[:10]:
-        places = [
-            f"line {run.first_line}"
-            + f" to line {run.last_line}" * (run.last_line > run.first_line)
-            for run in runs[:5]
+    def choose(header: list[str]) -> list[int]:
+        # Other columns are evidence about decimal marks and totals, so a small file is read whole.
+        found = [names.matches(header, name) for name in named]
+        is_partial = wanted and all(found) and source.size > limits.WHOLE_FILE_BYTES
+        return [
+            p for p, name in enumerate(header) if not is_partial or any(name in f for f in found)
         ]
-        text = f"Skipped {listing(places, 5, len(runs))} ({reason}): {quote(runs[0].text)}."
-        notes.append(Note(None, text))
-    return notes
+
+    with opened(data, progress) as source:
+        if source.format == "text":
+            return locate(DelimitedText(source, expected, findings), expected, choose, findings)
+        if source.format == "workbook":
+            return locate(Sheet(source, findings), expected, choose, findings)
+        findings.description.append(f"A table in {source.format} format.")
+        return grid_of(read_frame(source, choose), findings)
 
 
-def _describe(used: ReadOptions, sheets: tuple[str, ...], frame: pd.DataFrame) -> tuple[str, ...]:
-    if used.separator:
-        between = SEPARATORS.get(used.separator, f'"{used.separator}"')
-        mark = "commas" if used.decimal == "," else "points"
-        form = f"Text in {used.encoding}, separated by {between}, with decimal {mark}."
-    else:
-        form = (
-            f"The sheet {quote(used.sheet or '')} of a workbook with {count(len(sheets), 'sheet')}."
-        )
-    header = f"The header is on line {used.header_line}."
-    return (
-        form,
-        header if used.header_line else "There is no header.",
-        f"{count(len(frame), 'row')} and {count(frame.shape[1], 'column')} were read.",
+def _type_columns(grid: Grid, expected: Formats, findings: Findings) -> list[Column]:
+    header, options = grid.cells.column_names, findings.options
+    findings.options = replace(  # from here on, they name each column as the header does
+        options,
+        kinds=tuple({names.find(header, name): Kind(kind) for name, kind in options.kinds}.items()),
+        merge_labels=tuple(names.find(header, name) for name in options.merge_labels),
     )
+    fitted = {n: form for name, form in expected.items() for n in names.matches(header, name)}
+    markers = names.markers_by_column(header, options.missing)
+    cells = grid.cells.columns
+    if expected and findings.row_faults:  # their cells may be in the wrong columns
+        is_ragged = pa.array(np.isin(grid.lines, list(findings.row_faults)))
+        cells = [pc.if_else(is_ragged, None, each) for each in cells]
+    named = zip(header, cells, strict=True)
+    columns = [
+        Column(n, each, grid.lines, findings, markers[n], fitted.get(n)) for n, each in named
+    ]
+    with ThreadPoolExecutor(THREADS) as pool:
+        list(pool.map(read_column, columns, grid.stored.columns if grid.stored else repeat(None)))
+    return columns
+
+
+def _finish(column: Column) -> None:
+    if column.kind is Kind.LABEL:
+        read_labels(column)
+    elif column.kind is Kind.DATE and column.markers:
+        text = pc.utf8_lower(pc.utf8_trim_whitespace(as_text(column.cells)))
+        is_marked = pc.is_in(text, pa.array(column.markers)).to_numpy()
+        column.values = np.where(is_marked, np.datetime64("NaT", "us"), column.values)
+    elif column.fitted and column.fitted.percent:
+        apply_fractions(column)
+    elif column.format.unit and not column.fitted:
+        column.note(f"is read as numbers without the {quote(column.format.unit)}.")
+
+
+def _cells(data: Data, expected: Formats, options: ReadOptions, lines: pd.Index) -> pd.DataFrame:
+    """The text is not kept in memory, so the file is split again."""
+    grid = _locate(data, expected, Findings(options))
+    texts = [as_text(cells).fill_null("") for cells in grid.cells.columns]
+    cells: pd.DataFrame = pa.table(texts, grid.cells.column_names).to_pandas().set_axis(grid.lines)
+    return cells if len(cells) == len(lines) else cells.reindex(lines, fill_value="")

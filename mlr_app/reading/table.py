@@ -33,8 +33,9 @@ class Table:
     formats: dict[str, ColumnFormat]
     receipt: Receipt
     _read_cells: Callable[[], pd.DataFrame] = field(repr=False)
-    # Why a row to be scored has no values, as a sentence, by line.
+    # Of rows to be scored, by line: why a whole row, or a column's cell, could not be read.
     row_faults: dict[int, str] = field(default_factory=dict)
+    cell_faults: dict[str, dict[int, str]] = field(default_factory=dict)
     _extents: dict[str, Extent] = field(default_factory=dict, init=False, repr=False)
 
     @cached_property

@@ -1,74 +1,178 @@
-"""Bytes to UTF-8 text."""
+"""Delimited text: decode it, and split it into cells, a block at a time."""
 
-import codecs
+import csv
+import io
 import re
-from collections.abc import Iterator
+from collections import deque
+from collections.abc import Callable, Collection, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from itertools import chain, islice
+from typing import Any
 
+import chardet
+import numpy as np
+import pyarrow as pa
+import pyarrow.csv
+
+from mlr_app import limits
 from mlr_app.errors import InputError
+from mlr_app.reading.dialect import SEPARATORS, choose_dialect
+from mlr_app.reading.grid import Grid, Record
+from mlr_app.reading.receipt import Findings
+from mlr_app.reading.source import SAVE_AS_TABLE, Source
 
-SAVE_AS_TABLE = "Save the table as CSV or as an Excel workbook."
-BLOCK_BYTES = 1 << 16
-NOT_TABLES = {
-    rb"%PDF-": "a PDF",
-    rb"\x89PNG|\xff\xd8\xff|GIF8[79]a|RIFF....WEBP|II\*\x00|MM\x00\*": "an image",
-    rb"\x1f\x8b|BZh\d1AY|\xfd7zXZ|7z\xbc\xaf|Rar!": "a compressed archive",
-    rb"PAR1\x15": "a Parquet file",
-    rb"\s*<(?i:!doctype|html|table|\?xml|svg)": "a web page or XML",
-    rb'\s*(\[\s*)?\{\s*"|\s*\[\s*\[': "JSON",
-    rb"\{\\rtf": "a rich-text document",
-}
+ENCODINGS = [
+    *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be"),
+    *("cp1250", "cp1251", "cp1252", "cp1253", "cp1254", "cp932", "gb18030", "cp949"),
+]
+HEAD_CHARACTERS = 1 << 19
+THREADS = min(pa.cpu_count(), 8)
+
+csv.field_size_limit(2**31 - 1)
 
 
-def to_utf8(data: bytes, encoding: str | None) -> tuple[bytes, str]:
-    """Return the text as UTF-8, and the encoding that it was in."""
-    for signature, what in NOT_TABLES.items():
-        if re.match(signature, data[:200], re.DOTALL):
-            raise InputError(f"The file is {what}, not a table. {SAVE_AS_TABLE}")
-    if not encoding and data.isascii() and b"\0" not in data:
-        return data.removesuffix(b"\x1a"), "utf-8"
-    encoding = encoding or _detect(data)
+class OpenQuote(InputError):
+    def __init__(self, line: int) -> None:
+        super().__init__(f"A quotation mark on line {line} is never closed. Close it or remove it.")
+
+
+class DelimitedText:
+    title = "file"
+
+    def __init__(self, source: Source, expected: Collection[str], findings: Findings) -> None:
+        self.source = source
+        self.encoding = findings.options.encoding or _detect_encoding(source)
+        self.top: list[str] = []
+        for block in _blocks(source, self.encoding, HEAD_CHARACTERS):
+            self.top += block.removesuffix("\n").split("\n")
+            if len(self.top) > (findings.options.header_line or 0) + 10:
+                break
+        self.dialect = choose_dialect(self.top, expected, findings)
+        separator = self.dialect.separator
+        findings.decided |= {"sheet": None, "encoding": self.encoding, "separator": separator}
+        between = SEPARATORS.get(separator, f'"{separator}"')
+        findings.description.append(f"Text in {self.encoding}, separated by {between}.")
+
+    def head(self, from_line: int) -> list[Record]:
+        records = self.dialect.records(self.top, from_line)
+        for first in records[:1]:  # an open quotation mark here would hide the whole table
+            text = "\n".join([*self.top[first.line - 1 : first.last_line], ""])
+            self._row_spans(self.dialect.normalised(text), first.line)
+        return records
+
+    def line(self, number: int) -> str:
+        return self.top[number - 1]
+
+    def split(self, first_line: int, width: int, kept: list[int]) -> tuple[Grid, list[Record], int]:
+        """The `kept` columns of the rows from a line on, the ragged rows, and the last line."""
+        parse = partial(self._parse, width=width, kept=list(map(str, kept)))
+        blocks = _blocks(self.source, self.encoding, max(width << 13, 1 << 21), first_line - 1)
+        grids: list[Grid] = []
+        ragged: list[Record] = []
+        line, unclosed = first_line, b""
+        for data, parsed in _in_threads(parse, map(self.dialect.normalised, chain(blocks, [""]))):
+            # A block that ended inside a quoted cell is read again, together with the next.
+            cells, odd = parse(unclosed + data) if unclosed else parsed
+            unclosed += data
+            try:
+                lines, last_lines, after = self._row_spans(unclosed, line, len(cells) + len(odd))
+            except OpenQuote:
+                if data and len(unclosed) < 8 * limits.LINE_BYTES:
+                    continue
+                raise
+            ragged += [Record(int(lines[r]), int(last_lines[r]), odd[r]) for r in odd]
+            grids.append(Grid(cells, np.delete(lines, [*odd]), np.delete(last_lines, [*odd])))
+            line, unclosed = after, b""
+            if len(ragged) > limits.RAGGED_ROWS:
+                raise InputError(f"Too many rows do not have {width} fields. Check the separator.")
+        lines, last_lines = np.hstack([(grid.lines, grid.last_lines) for grid in grids])
+        return Grid(pa.concat_tables(g.cells for g in grids), lines, last_lines), ragged, line - 1
+
+    def _parse(self, data: bytes, width: int, kept: list[str]) -> tuple[Any, dict[int, list[str]]]:
+        """The rows of the right width, and the cells of the others by their place among all."""
+        odd, delimiter = {}, self.dialect.delimiter
+
+        def set_aside(row: Any) -> str:
+            odd[row.number - 1] = next(csv.reader([row.text], delimiter=delimiter))
+            return "skip"
+
+        # Arrow numbers the ragged rows only when it reads on one thread.
+        reading = pyarrow.csv.ReadOptions(use_threads=False, block_size=len(data) + 1)
+        reading.column_names = list(map(str, range(width)))
+        parsing = pyarrow.csv.ParseOptions(delimiter=delimiter, invalid_row_handler=set_aside)
+        as_text = pyarrow.csv.ConvertOptions(
+            column_types=dict.fromkeys(kept, pa.string()),
+            include_columns=kept,
+            include_missing_columns=True,
+            null_values=[""],
+            strings_can_be_null=True,
+            check_utf8=False,
+        )
+        return pyarrow.csv.read_csv(pa.py_buffer(data or b"\n"), reading, parsing, as_text), odd
+
+    def _row_spans(self, data: bytes, line: int, rows: int = -1) -> tuple[Any, Any, int]:
+        """Each row's first and last line, in a block that starts on `line`, and the next line."""
+        ends = np.flatnonzero(np.frombuffer(data, np.uint8) == ord("\n"))
+        firsts = line + np.flatnonzero(np.diff(ends, prepend=-1) > 1)
+        if len(firsts) == rows and data[data.rfind(b"\n", 0, -1) + 1 :].count(b'"') % 2 == 0:
+            return firsts, firsts, line + len(ends)
+        lines = [*io.StringIO(data.decode()), "\n"]  # some quoted cell holds a line break
+        reader = csv.reader(lines, delimiter=self.dialect.delimiter)
+        spans, first = [], 0
+        for cells in reader:
+            if reader.line_num > first + 1:
+                # A stray quotation mark would swallow the rows after it into one cell.
+                row = re.sub('" +', '"', "".join(lines[first : reader.line_num]))
+                try:
+                    next(csv.reader([row], delimiter=self.dialect.delimiter, strict=True))
+                except csv.Error:
+                    raise OpenQuote(line + first) from None
+            spans += [(first, reader.line_num - 1)] if cells else []
+            first = reader.line_num
+        firsts, lasts = line + np.array(spans, np.intp).reshape(-1, 2).T
+        return firsts, lasts, line + len(ends)
+
+
+def _in_threads(work: Callable[[bytes], Any], blocks: Iterator[bytes]) -> Iterator[Any]:
+    """Each block with its result. Unlike `Executor.map`, this reads only a few blocks ahead."""
+    with ThreadPoolExecutor(THREADS) as pool:
+        started = ((block, pool.submit(work, block)) for block in blocks)
+        ahead = deque(islice(started, THREADS + 1))
+        while ahead:
+            block, future = ahead.popleft()
+            ahead.extend(islice(started, 1))
+            yield block, future.result()
+
+
+def _detect_encoding(source: Source) -> str:
+    data = source.file.read(min(source.size, limits.UPLOAD_BYTES))
+    found = chardet.detect(
+        data, max_bytes=len(data) + 1, include_encodings=ENCODINGS, compat_names=False
+    )
+    if found["encoding"] is None:
+        raise InputError(f"The file holds binary data, not a table. {SAVE_AS_TABLE}")
+    return found["encoding"].replace("ascii", "utf-8")
+
+
+def _blocks(source: Source, encoding: str, size: int, skip: int = 0) -> Iterator[str]:
+    """Whole lines, after the first `skip`, with every kind of line end made a line feed."""
+    source.file.seek(0)
+    text = io.TextIOWrapper(source.file, encoding)
     try:
-        if codecs.lookup(encoding).name in ("utf-8", "utf-8-sig"):
-            for block in _non_ascii_blocks(data):
-                block.decode()
-        else:
-            data = data.decode(encoding).encode()
+        deque(islice(text, skip), maxlen=0)
+        while block := text.read(size):
+            rest = "" if block.endswith("\n") else text.readline(limits.LINE_BYTES)
+            if len(rest) == limits.LINE_BYTES:
+                raise InputError("The file has a line of several megabytes. Give each row a line.")
+            source.progress(source.file.tell() / source.size)
+            block = (block + rest).removeprefix("\ufeff")
+            yield block if block.endswith("\n") else block + "\n"
     except UnicodeError:
         raise InputError(
             f"Part of the file is not {encoding} text. "
             "Choose another encoding, or save the file as CSV in UTF-8."
         ) from None
-    # Old programs pad text with NUL and end it with Ctrl-Z.
-    return data.removeprefix(codecs.BOM_UTF8).replace(b"\0", b"").removesuffix(b"\x1a"), encoding
-
-
-def _detect(data: bytes) -> str:
-    sample = data[:BLOCK_BYTES]
-    # UTF-16 and UTF-32 are full of NULs, and cannot be cut into lines before they are decoded.
-    if sample.count(0) < len(sample) / 20:
-        # Lines of plain digits would drown the few bytes that tell encodings apart.
-        sample = b""
-        for block in _non_ascii_blocks(data):
-            sample += b"".join(line for line in block.splitlines(True) if not line.isascii())
-            if len(sample) > BLOCK_BYTES:
-                break
-    if not sample:
-        return "utf-8"
-    import chardet
-
-    # What spreadsheets save today. A short header is too little to rule out the DOS code pages.
-    era = chardet.EncodingEra.MODERN_WEB | chardet.EncodingEra.LEGACY_MAC
-    found = chardet.detect(sample, encoding_era=era, prefer_superset=True, compat_names=False)
-    encoding = found["encoding"]
-    if encoding is None:
-        raise InputError(f"The file holds binary data, not a table. {SAVE_AS_TABLE}")
-    return encoding
-
-
-def _non_ascii_blocks(data: bytes) -> Iterator[bytes]:
-    start = len(data) if data.isascii() else 0
-    while start < len(data):
-        end = data.find(b"\n", start + BLOCK_BYTES) + 1 or len(data)
-        if not (block := data[start:end]).isascii():
-            yield block
-        start = end
+    finally:
+        if not source.file.closed:
+            text.detach()

@@ -1,146 +1,169 @@
-"""Rows that sum up other rows. A label alone proves nothing: Total is also an oil company."""
+"""Rows that sum up other rows. They are known by their arithmetic: Total is also an oil company."""
 
-import re
-from collections import defaultdict
-from collections.abc import Callable
-from typing import Any
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import Any, NamedTuple
 
 import numpy as np
-import pyarrow.compute as pc
+from numpy.typing import NDArray
 
+from mlr_app.phrases import name_lines, quote
 from mlr_app.reading.columns import Column
-from mlr_app.reading.grid import Grid, where
-from mlr_app.reading.numbers import Numbers
+from mlr_app.reading.options import Kind
+from mlr_app.reading.receipt import Findings
 
-TOTAL = (
-    r"(?i)^\W*(?:.{0,30} )?(?:(?:sub-?)?tota(?:l|ls|le|al|ux)|sum|summe|somme|suma|gesamt\w*"
-    r"|insgesamt|razem|итого|всего|[合总總小][计計]|합계)(?:[ :(].{0,30})?$"
-)
-STATISTIC = (
-    r"(?i)^\W*(?:mean|average|avg|median|min|minimum|max|maximum|count|n|sd|std|st\.? ?dev\w*"
-    r"|standard deviation|mittelwert|moyenne|promedio|平均)\W*$"
-)
-STATISTICS: list[Callable[[Any], Any]] = [
-    *(np.mean, np.median, np.min, np.max, len, np.std),
-    lambda values: np.std(values, ddof=min(1, len(values) - 1)),
-]
-LAST_ROWS = 8
-LABELLED_ROWS = 2_000
-
-Pairs = list[tuple[float, Any]]
+Array = NDArray[np.float64]
+COLUMNS_JUDGED, LAST_ROWS, NEIGHBOURS, SMALL_TABLE = 30, 7, 50, 2_000
+# Evidence is counted in matching digits: chance gives e digits about once in 10**e tries.
+SLIGHT, NOTABLE, CERTAIN = 0.7, 4.0, 7.0
+AT_THE_END, STANDING_APART = 2.7, 3.0  # what a row's place and look add to its evidence
+MOMENTS: list[Callable[..., Any]] = [np.mean, np.std, partial(np.std, ddof=1)]
+RANKS: list[Callable[..., Any]] = [np.median, np.min, np.max, len]  # which real rows may equal
 
 
-def find_totals(grid: Grid, columns: list[Column]) -> tuple[list[int], list[int]]:
-    """Return the rows that sum up others, and those only labelled so: their numbers disagree."""
-    numbers = [c.reading.values for c in columns if isinstance(c.reading, Numbers)][:50]
-    labelled = _labelled_rows(columns)
-    by_label: dict[str, list[int]] = defaultdict(list)
-    for row, label in labelled.items():
-        by_label[label].append(row)
-    # A block of summaries at the end may hold averages too. Each has a label of its own.
-    ending: list[int] = []
-    for row in range(len(grid) - 1, max(len(grid) - LAST_ROWS, 1), -1):
-        if [row] not in by_label.values() and not _names_statistic(columns, row):
-            break
-        ending.append(row)
-    plain = np.ones(len(grid), dtype=bool)
-    plain[[*labelled, *ending]] = False
-    edges = np.r_[-1, np.flatnonzero(~plain)]
-
-    with np.errstate(all="ignore"):
-        found = {
-            row
-            for row in ending
-            if (_is_total if row in labelled else _is_statistic)(_pairs(numbers, row, plain))
-        }
-        for rows in by_label.values():
-            if all(_closes_group(numbers, row, edges, plain) for row in rows):
-                found.update(rows)
-        if plain[-1] and (
-            _is_unlabelled_total(numbers, plain) or _is_unlabelled_mean(numbers, plain, grid)
-        ):
-            found.add(len(grid) - 1)
-    return sorted(found), [row for row in ending if row in labelled and row not in found]
+class Totals(NamedTuple):
+    rows: list[int]
+    evidence: float
+    is_exact: bool = True  # totals go stale when rows are edited
 
 
-def _labelled_rows(columns: list[Column]) -> dict[int, str]:
-    labelled: dict[int, str] = {}
-    for column in columns[:3]:
-        if column.reading is None:
-            rows = where(pc.match_substring_regex(column.cells, TOTAL))
-        elif column.strays.size:
-            strays = column.cells.take(column.strays)
-            rows = column.strays[where(pc.match_substring_regex(strays, TOTAL))]
-        else:
+def find_totals(columns: list[Column], findings: Findings) -> Iterator[list[int]]:
+    """Yield rows of totals. Each lot must leave the columns before the next is looked for."""
+    numeric = [column for column in columns if column.kind is Kind.NUMBER][:COLUMNS_JUDGED]
+    asked = set()
+    # Once subtotals are out, a higher total is a plain sum. A pivot table has them above.
+    for search, step in [(_closing_rows, 1), *[(_subtotals, 1)] * 3, *[(_subtotals, -1)] * 2]:
+        lines = columns[0].lines
+        is_large = len(lines) > SMALL_TABLE and not _stands_apart(columns, len(lines) - 1)
+        if not numeric or len(lines) < 3 or (search is _closing_rows and is_large):
             continue
-        labelled |= {int(row): column.text(row) for row in rows[-LABELLED_ROWS:]}
-    return labelled
+        with np.errstate(all="ignore"):
+            found = search([column.values[::step] for column in numeric])
+        rows = sorted(range(len(lines))[::step][row] for row in found.rows)
+        if not rows or (line := int(lines[rows[0]])) in asked:
+            continue
+        evidence = found.evidence + STANDING_APART * _stands_apart(columns, rows[0])
+        evidence += AT_THE_END if len(lines) - 1 in found.rows else -np.log10(len(lines))
+        cells = quote(", ".join(column.text(rows[0]) for column in columns[:6]))
+        text = (
+            f"The row on line {line} ({cells}) could be data or a total: its numbers "
+            f"{'' if found.is_exact else 'nearly '}sum up other rows."
+        ) + f" So could {name_lines(lines[rows[1:]])}." * (len(rows) > 1)
+        if evidence >= NOTABLE:
+            asked.add(line)
+            if findings.skips(line, text, is_sure=found.is_exact and evidence >= CERTAIN):
+                yield rows
 
 
-def _names_statistic(columns: list[Column], row: int) -> bool:
-    """A label such as "Average" that is not one of the column's recurring labels."""
-    return any(
-        re.match(STATISTIC, column.text(row))
-        and pc.sum(pc.equal(column.cells, column.cells[row])).as_py() == 1
-        for column in columns[:3]
-    )
+def _stands_apart(columns: list[Column], row: int) -> bool:
+    """Whether a row differs from its neighbours in more than its numbers."""
+    start = max(row - NEIGHBOURS, 0)
+    blank_lines = np.flatnonzero(np.diff(columns[0].lines[start : row + 1]) > 1)
+    for column in columns[:COLUMNS_JUDGED]:
+        others = column.cells[start : row + NEIGHBOURS].to_pylist()
+        cell = others.pop(row - start)
+        is_new = column.kind is Kind.LABEL and 4 * len({*others}) <= 3 * len(others)
+        if row in column.unread or (cell not in others and (cell is None or is_new)):
+            return True
+    return blank_lines.tolist() == [row - start - 1]
 
 
-def _equal(cell: float, exact: float, terms: int = 1) -> bool:
-    """Equal, but for rounding to the digits that the cell shows."""
-    decimals = len(np.format_float_positional(cell).partition(".")[2])
-    slack = min(0.51 * 10.0**-decimals * terms**0.5, 0.02 * abs(exact))
-    return bool(abs(cell - exact) <= slack + 1e-9 * abs(exact))
+def _rows(table: list[Array], rows: slice | int) -> Array:
+    return np.array([values[rows] for values in table]).T
 
 
-def _pairs(numbers: list[Any], row: int, others: Any) -> Pairs:
-    """Each number in the row, with the numbers in the other rows of its column."""
-    pairs = ((values[row], values[others]) for values in numbers if not np.isnan(values[row]))
-    present = ((cell, rest[~np.isnan(rest)]) for cell, rest in pairs)
-    return [(cell, rest) for cell, rest in present if rest.size]
+def _steps(rows: Array) -> Array:
+    """The last place that each column's numbers use, such as 0.01 or 1000."""
+    places = 10.0 ** np.arange(12, -12, -1)
+    scaled = np.nan_to_num(rows)[..., None] / places
+    is_whole = np.all(np.abs(scaled - np.round(scaled)) <= 1e-12 * np.abs(scaled), axis=0)
+    return np.asarray(np.where(is_whole, places, places[-1]).max(axis=1))
 
 
-def _is_total(pairs: Pairs) -> bool:
-    if any(
-        np.count_nonzero(rest) > 3 and _equal(cell, rest.sum(), len(rest)) for cell, rest in pairs
-    ):
-        return True
-    # Totals go stale when rows are edited, and average the columns that cannot be added.
-    agreeing = [
-        cell > max(1.5 * rest.max(), 0.75 * rest.sum()) > 0 or _equal(cell, rest.mean())
-        for cell, rest in pairs
-    ]
-    return 2 * sum(agreeing) > len(pairs)
+def _is_rounded(cells: Array, exact: Array) -> NDArray[np.bool_]:
+    slack = np.minimum(0.51 * np.minimum(_steps(cells[None]), 1), np.abs(exact) / 50)
+    return np.asarray(np.abs(cells - exact) <= slack + 1e-11 * np.abs(exact))
 
 
-def _is_statistic(pairs: Pairs) -> bool:
-    return any(all(_equal(cell, of(rest)) for cell, rest in pairs) for of in STATISTICS)
+def _as_sum(run: Array, cells: Array) -> Totals:
+    """The evidence that a row is the sum of a run of rows."""
+    size, total = np.abs(cells), np.nansum(run, axis=0)
+    terms, steps = np.count_nonzero(np.nan_to_num(run), axis=0), _steps(run[:50])
+    slack = np.minimum(0.51 * np.minimum(steps, 1) * np.sqrt(terms), size / 200) + 1e-11 * size
+    # 1, 2, 3 only counts, and each step of a twofold dilution is nearly the sum of those before.
+    doubles = (np.abs(cells / run[-1] - 2) < 0.25) & (np.abs(run[-1] / run[-2] - 2) < 0.25)
+    may_be_sum = (terms > 1) & (size > 0) & ~doubles & ~np.isclose(cells, 2 * run[-1] - run[-2])
+    equal, ratios = np.abs(cells - total) <= slack, size / np.fmax.reduce(np.abs(run), axis=0)
+    near = may_be_sum & (terms > 2) & (ratios > 1.5) & (np.abs(cells / total - 1.1) < 0.26)
+    # Prices and rates cannot be added up, so a total may have their means, or anything.
+    differs = (size > 0) & ~equal & ~_is_rounded(cells, total / np.sum(~np.isnan(run), axis=0))
+    digits = np.log10(size * np.clip(ratios, 1, 100) * 2 / np.maximum(steps, 2 * slack))
+    if (evidence := digits[may_be_sum & equal].sum() - 1.5 * differs.sum()) > 0:
+        return Totals([], evidence)
+    evidence = np.log10(4 * ratios)[near].sum() - np.sum(differs & ~near) / 2
+    return Totals([], evidence if 2 * near.sum() > differs.sum() else 0, is_exact=False)
 
 
-def _closes_group(numbers: list[Any], row: int, edges: Any, plain: Any) -> bool:
-    """Whether the row is the sum of the rows since the last total, or else of all the rows."""
-    start = edges[np.searchsorted(edges, row) - 1] + 1
-    pairs = _pairs(numbers, row, slice(start, row) if start < row else plain)
-    sums = [_equal(cell, rest.sum(), len(rest)) for cell, rest in pairs if cell or rest.any()]
-    means = [len(rest) > 1 and _equal(cell, rest.mean()) for cell, rest in pairs]
-    return any(sums) and 2 * (sum(sums) + sum(means)) > len(pairs)
+def _closing_rows(table: list[Array]) -> Totals:
+    """The longest block at the end in which each row is a statistic of the rows above the block."""
+    rows = len(table[0])
+    for first in range(max(rows - LAST_ROWS, 2), rows):
+        evidence = 0.0
+        for cells in _rows(table, slice(first, None)):
+            if (digits := _as_statistic([values[:first] for values in table], cells)) is None:
+                break
+            evidence += digits
+        else:
+            return Totals(list(range(first, rows)) if evidence else [], evidence)
+    return Totals([], 0)
 
 
-def _is_unlabelled_total(numbers: list[Any], plain: Any) -> bool:
-    filled = [values for values in numbers if not np.isnan(values[-1])]
-    # A sum is larger than the rows beside it, which rules most columns out without adding up.
-    large = [v for v in filled if abs(v[-1]) > np.fmax.reduce(np.abs(v[-100:-1]), initial=0)]
-    needed = max(1 if len(filled) < len(numbers) else 2, len(filled) / 2)
-    if len(large) < needed:
-        return False
-    pairs = _pairs(large, -1, np.r_[plain[:-1], False])
-    sums = [np.count_nonzero(rest) > 3 and _equal(cell, rest.sum()) for cell, rest in pairs]
-    return bool(sum(sums) >= needed)
+def _as_statistic(table: list[Array], cells: Array) -> float | None:
+    """The evidence that a row is one statistic of each column. None if it is not."""
+    filled = np.flatnonzero(~np.isnan(cells))
+    columns = [values[~np.isnan(values)] for values in (table[at] for at in filled)]
+    for of in (*MOMENTS, *RANKS) if min(map(len, columns), default=0) > 1 else ():
+        pairs = zip(cells[filled, None], columns, strict=True)
+        if all(_is_rounded(cell, of(values)) for cell, values in pairs):
+            digits = np.log10([np.std(values) for values in columns] / _steps(cells[None, filled]))
+            return float(digits.clip(0).sum()) if of in MOMENTS else 0.0
+    found = _as_sum(_rows(table, slice(None)), cells)
+    return found.evidence if found.is_exact else None
 
 
-def _is_unlabelled_mean(numbers: list[Any], plain: Any, grid: Grid) -> bool:
-    """A real row can be average too, so this one must also stand alone below a blank line."""
-    if grid.after_gaps().tolist() != [len(grid) - 1]:
-        return False
-    pairs = _pairs(numbers, -1, np.r_[plain[:-1], False])
-    return len(pairs) > 1 and all(_equal(cell, rest.mean()) for cell, rest in pairs)
+def _subtotals(table: list[Array]) -> Totals:
+    """Rows that each close a group."""
+    peaks = np.array([max(np.fmax.reduce(values), -np.fmin.reduce(values)) for values in table])
+    links: list[Totals] = []
+    while found := _next_subtotal(table, links[-1].rows[0] + 1 if links else 0, peaks):
+        links.append(found)
+    evidence = sum({link.evidence for link in links})  # a cycle such as 1, 1, 2 counts once
+    return Totals([link.rows[0] for link in links], evidence, all(link.is_exact for link in links))
+
+
+def _next_subtotal(table: list[Array], start: int, peaks: Array) -> Totals | None:
+    pair = np.nan_to_num(_rows(table, slice(start, start + 2)))
+    has_copy = start > 0 and len(pair) == 2 and np.all(pair[0] == pair[1])
+    best, skipped = Totals([], SLIGHT, is_exact=False), -1
+    for skip in range(3):  # a higher total or two may come between the groups
+        for found in _sums_from(table, start + skip, peaks):
+            if found.evidence * (1 + 2 * found.is_exact) > best.evidence * (1 + 2 * best.is_exact):
+                best, skipped = found, skip
+            if best.is_exact and best.evidence >= NOTABLE and not has_copy:
+                return best
+    if has_copy and (skipped or not best.is_exact):
+        return Totals([start + 1], 0)  # a group of one row, and its sum
+    return best if best.evidence > SLIGHT else None
+
+
+def _sums_from(table: list[Array], start: int, peaks: Array) -> Iterator[Totals]:
+    """The rows that are about the sum of those from `start`, as far as one still could be."""
+    live, seen, size = np.arange(len(table)), 2, 32
+    while live.size and start + seen < len(table[0]):
+        block = np.nan_to_num([table[at][start : start + size] for at in live])
+        above = np.cumsum(block, axis=1) - block
+        near = (np.abs(block / above - 1.1) < 0.26)[:, seen:].sum(axis=0)
+        closest = np.argsort(-near, kind="stable")[: min(np.count_nonzero(near), 6)]
+        for row in sorted((start + seen + closest).tolist()):
+            yield _as_sum(_rows(table, slice(start, row)), _rows(table, row))._replace(rows=[row])
+        live, seen, size = live[np.abs(above[:, -1]) <= 1.2 * peaks[live]], size, size * 8

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import streamlit as st
@@ -83,13 +84,33 @@ def type_control(table: Table, options: ReadOptions, reread: Reread) -> None:
         )
 
 
-def merge_offers(table: Table, options: ReadOptions, reread: Reread) -> None:
-    for name, groups in table.receipt.similar_labels.items():
-        examples = "; ".join(" / ".join(f'"{label}"' for label in group) for group in groups[:3])
-        with st.container(horizontal=True, vertical_alignment="center"):
-            st.info(literal(f'Some labels of "{name}" differ only in case or spacing: {examples}.'))
-            merged = replace(options, merge_labels=(*options.merge_labels, name))
-            st.button("Merge them", f"merge {name}", on_click=attempt, args=(reread, merged))
+def answer_controls(table: Table, reread: Reread) -> None:
+    """Each answer that was given, which can be changed. One answer may settle several columns."""
+    distinct = {question.answers: question for question in reversed(table.receipt.answered)}
+    for place, question in enumerate(reversed(distinct.values())):
+        choices = {answer.label: answer.options for answer in question.answers}
+        st.radio(
+            literal(question.text),
+            list(choices),
+            format_func=literal,
+            horizontal=True,
+            **bound(f"answered {place}", question.chosen, partial(_answer, reread, choices)),
+        )
+
+
+def offer_buttons(table: Table, reread: Reread) -> None:
+    """Other readings of labels, a click away. A wide table may have many, so they fold away."""
+    offers = table.receipt.offers
+    with st.expander(f"{len(offers)} suggestions") if len(offers) > 3 else st.container():
+        for offer in offers:
+            with st.container(horizontal=True, vertical_alignment="center"):
+                (answer,) = offer.answers
+                st.markdown(literal(offer.text), width="content")
+                st.button(answer.label, offer.text, on_click=attempt, args=(reread, answer.options))
+
+
+def _answer(reread: Reread, choices: dict[str, ReadOptions], label: str) -> None:
+    reread(choices[label])
 
 
 def _named(label: str, names: dict[Any, str], choice: dict[str, Any]) -> None:

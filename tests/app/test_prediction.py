@@ -126,7 +126,7 @@ def test_unusable_rows_stay_in_place_with_the_reason(shop, monkeypatch):
         3: "No number for size.",
         4: "",
         5: 'No fitted row has floor "7". size must be positive, as the model takes its logarithm.',
-        6: "No number for size. No label for area.",
+        6: 'size "big" is not a plain number. No label for area.',
         7: "",
     }
     assert got.loc[[2, 3, 5, 6], NUMBERS].isna().all(axis=None)

@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 from numpy.testing import assert_array_equal
 
+from mlr_app.errors import InputError
 from mlr_app.reading import Kind, ReadOptions, read_table
 
 NAN = float("nan")
@@ -78,7 +79,7 @@ def test_numbers_are_correctly_rounded(dress):
 def test_stray_words_are_missing_and_named():
     table = read([*range(20), "about 5", "broken", *range(20)])
     assert np.isnan(table.numbers("x")).sum() == 2
-    assert '"about 5", "broken"' in said(table)
+    assert '"about 5" and "broken"' in said(table)
     assert "line 22 and line 23" in said(table)
 
 
@@ -92,11 +93,10 @@ def test_types_come_from_all_rows():
 @pytest.mark.parametrize(
     "cells",
     [
-        ["5 kg", "300 g", "2 kg", "700 g"],
-        ["$5", "€6", "$7", "€8"],
+        ["1Fam", "1Fam", "1Fam", "2fmCon", "Duplex"] * 9,
+        [f"{row}{seat}" for row in range(1, 9) for seat in "ABCDEF"],
         ["02134", "10001", "94110"],
-        ["0", "1", "2", "3+"] * 10,
-        ["1st", "2nd", "3rd"],
+        ["1st", "2nd", "3rd"] * 5,
         ["10-20", "20-30"],
         ["10:30", "11:45"],
         ["A1", "B2"],
@@ -120,18 +120,49 @@ def test_kinds_can_be_set():
     assert read(["20240131", "x"], kinds=(("x", Kind.DATE),)).numbers("x")[0] == 19753
 
 
-def test_words_for_missing_among_labels():
-    assert read(["NA", "None", "EU", ""]).frame["x"].cat.categories.tolist() == ["EU", "NA", "None"]
-    table = read_table(b"x,y\nNA,1\nNone,NA\nEU,3\n#N/A,4\n")
-    assert table.frame["x"].cat.categories.tolist() == ["EU", "None"]
+def test_words_for_missing_are_labels_until_the_offer_is_taken():
+    data = b"x,y\nNA,1\nNone,NA\nEU,3\n#N/A,4\n,5\n"
+    table = read_table(data)
+    assert table.frame["x"].cat.categories.tolist() == ["EU", "NA", "None"]
+    (offer,) = table.receipt.offers
+    assert read_table(data, offer.answers[0].options).frame["x"].dropna().tolist() == ["EU"]
 
 
-def test_similar_labels_are_pointed_out_and_merged():
-    cells = ["New York", "new york", "New  York", " New York", "Café", "Cafe\u0301"]
-    assert read(cells).receipt.similar_labels == {"x": (("New York", "New  York", "new york"),)}
-    merged = read(cells, merge_labels=("x",))
-    assert merged.frame["x"].tolist() == ["New York"] * 4 + ["Café"] * 2
-    assert merged.receipt.similar_labels == {}
+@pytest.mark.parametrize(
+    ("usual", "slip"),
+    [
+        ("New York", "new york"),
+        ("New York", "New-York"),
+        ("St. Louis", "St Louis"),
+        ("ABC", "ＡＢＣ"),
+        ("M", "m"),
+        ("Café", "Cafe\u0301"),
+    ],
+)
+def test_slip_joins_the_usual_spelling(usual, slip):
+    assert read([usual] * 5 + [slip] * 2 + ["z"]).frame["x"].tolist() == [usual] * 7 + ["z"]
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [
+        ["AA"] * 9 + ["Aa"] * 2 + ["aa"],
+        ["A"] * 9 + ["A-", "A+", "B"],
+        ["C"] * 9 + ["C++", "C#", "R"],
+        ["v1.5"] * 9 + ["v15", "w"],
+    ],
+)
+def test_labels_that_differ_in_meaning_stay_apart(cells):
+    assert read(cells).frame["x"].tolist() == cells
+
+
+def test_frequent_spellings_are_merged_only_on_request():
+    cells = ["New York"] * 4 + ["new york"] * 3 + ["Rome"]
+    table = read(cells)
+    assert table.frame["x"].tolist() == cells
+    merged = read_table(file(cells), table.receipt.offers[0].answers[0].options)
+    assert merged.frame["x"].tolist() == ["New York"] * 7 + ["Rome"]
+    assert not merged.receipt.offers
 
 
 def test_column_of_ids():
@@ -202,7 +233,12 @@ def answered(data, words):
     (question,) = read_table(data).receipt.questions
     assert all(word in question.text for word in words)
     tables = [read_table(data, answer.options) for answer in question.answers]
-    assert not any(table.receipt.questions for table in tables)
+    for table, answer in zip(tables, question.answers, strict=True):
+        assert not table.receipt.questions
+        assert [each.chosen for each in table.receipt.answered] == [answer.label]
+        # The answer can be changed, and changed back.
+        for other in table.receipt.answered[0].answers:
+            assert read_table(data, other.options).receipt.answered[0].chosen == other.label
     return [table.numbers(question.column)[0] for table in tables]
 
 
@@ -235,7 +271,7 @@ def test_doubtful_order_of_day_and_month():
     assert (table.numbers("x")[0], table.receipt.questions) == (1, ())
 
 
-@pytest.mark.parametrize("code", ["-200", "-999", "9999", "-99.9"])
+@pytest.mark.parametrize("code", ["-200", "-999", "9999", "-99.9", "888888", "7777"])
 def test_suspected_missing_code(code):
     data = file([code, 12, 15.5, 11, code, 19])
     assert_array_equal(answered(data, [code, "line 2"]), [NAN, float(code)])
@@ -248,6 +284,8 @@ def test_suspected_missing_code(code):
         [99, 99, 18, 45, 71],
         [999, 999, 199, 299, 499],
         [-1, -1, 50, 51, 52],
+        [1, 10, 100, 1000, 10_000] * 3,
+        [-3, -3, *range(0, 30, 2)],
     ],
 )
 def test_ordinary_values_raise_no_question(cells):
@@ -258,7 +296,7 @@ def test_codes_side_by_side_are_asked_about_in_turn():
     data = file([1, 5, 3, 98, 99, 2, 98, 99])
     options = ReadOptions()
     for code in ("99", "98"):
-        (question,) = read_table(data, options).receipt.questions
+        question = read_table(data, options).receipt.questions[0]
         options = question.answers[0].options
         assert options.missing[-1] == code
     assert np.nanmax(read_table(data, options).numbers("x")) == 5
@@ -298,3 +336,97 @@ def test_notes_stay_short():
     )
     table = read_table("\n".join(["x,y", *rows]).encode())
     assert 0 < len(said(table)) < 1000
+
+
+@pytest.mark.parametrize("code", [-1, 32767, 123456])
+def test_any_recurring_far_value_is_asked_about(code):
+    assert_array_equal(answered(file([code, *range(20, 60, 3), code]), [str(code)]), [NAN, code])
+
+
+def test_recurring_zero_among_years_is_asked_about():
+    assert_array_equal(answered(file([0, *range(1950, 2020, 5), 0]), ["far"]), [NAN, 0])
+
+
+@pytest.mark.parametrize("separator", [",", ";", "\t"])
+@pytest.mark.parametrize("odd", ["0,000", "0,500", "1,5", "12.5", "84.000"])
+def test_one_odd_cell_never_rescales_a_column(odd, separator):
+    table = read([*(f"{km},000 km" for km in range(10, 40)), f"{odd} km"], separator=separator)
+    assert table.receipt.questions or table.numbers("x")[0] == 10_000
+
+
+@pytest.mark.parametrize("others", [["1", "2", "1,2", "1,3"] * 2, ["7"] * 7 + ["2,5"]])
+def test_doubtful_column_is_no_evidence_about_another(others):
+    rows = [f"{other}\t1.{800 + 7 * i + 1}" for i, other in enumerate(others)]
+    questions = read_table("\n".join(["other\theight", *rows]).encode()).receipt.questions
+    assert "height" in [question.column for question in questions]
+
+
+def test_thousands_points_between_commas_are_asked_about():
+    assert answered(file(["2.499", "828", "1.423", "950"], separator=","), []) == [2.499, 2499]
+
+
+@pytest.mark.parametrize(
+    "odd",
+    [["<5.5"] * 3, ["125 b", "130 b"], ["trace"] * 40, ["5 kg"] * 4, ["~7", "8*"], ["3+"] * 9],
+)
+def test_many_unreadable_cells_raise_a_question(odd):
+    data = file([*range(10, 40), *odd])
+    table = read_table(data)
+    (question,) = table.receipt.questions
+    assert (table.kinds["x"], question.column) == (Kind.NUMBER, "x")
+    assert odd[0] in question.text
+    numbers, labels = (read_table(data, answer.options) for answer in question.answers)
+    assert (numbers.frame["x"].count(), labels.kinds["x"]) == (30, Kind.LABEL)
+    assert not numbers.receipt.questions + labels.receipt.questions
+    assert labels.receipt.answered[0].chosen == "Use labels"
+
+
+@pytest.mark.parametrize("cells", [["5 kg", "300 g", "2 kg", "700 g"], ["$5", "€6", "$7", "€8"]])
+def test_mixed_units_raise_a_question(cells):
+    assert [question.column for question in read(cells).receipt.questions] == ["x"]
+
+
+def test_thousands_and_millions():
+    table = read(["$850K", "$1.014M", "$2bn", "$900"], separator=",")
+    assert table.numbers("x").tolist() == [850_000, 1_014_000, 2e9, 900]
+    assert read(["850K", "1.2M", "30"]).numbers("x").tolist() == [850_000, 1_200_000, 30]
+    assert read(["300K", "310K"]).numbers("x").tolist() == [300, 310]
+
+
+@pytest.mark.parametrize(
+    ("cell", "moment"),
+    [
+        *((q, "2015-04-01") for q in ["2015Q2", "2015-Q2", "2015 q2", "Q2 2015", "2Q2015"]),
+        ("20141013T000000", "2014-10-13"),
+        ("20141013T153000Z", "2014-10-13 15:30"),
+    ],
+)
+def test_quarters_and_compact_timestamps(cell, moment):
+    assert read([cell, cell]).frame["x"].tolist() == [pd.Timestamp(moment)] * 2
+
+
+def test_digits_as_dates_on_request():
+    as_date = {"kinds": (("x", Kind.DATE),)}
+    assert read(["202107", "202108"]).kinds["x"] is Kind.NUMBER
+    assert read(["202107", "202108"], **as_date).frame["x"].iloc[0] == pd.Timestamp("2021-07")
+    assert read(["1970", "1971"], **as_date).numbers("x").tolist() == [0, 365]
+
+
+@pytest.mark.parametrize("kind", [Kind.NUMBER, Kind.DATE])
+def test_type_that_cannot_be_applied_names_a_cell(kind):
+    with pytest.raises(InputError, match='"soon" on line 3'):
+        read(["", "soon", "later"], kinds=(("x", kind),))
+
+
+@pytest.mark.parametrize("mark", "-/.")
+def test_year_first_or_last(mark):
+    data = file([f"23{mark}03{mark}{day:02}" for day in range(1, 20)])
+    days = answered(data, ["23 March 2001", "1 March 2023"])
+    assert pd.to_datetime(days, unit="D").strftime("%F").tolist() == ["2001-03-23", "2023-03-01"]
+
+
+def test_recurring_cells_like_dates_may_be_labels():
+    data = file(["10-10-10", "5-10-10", "20-10-10"] * 5)
+    (question,) = read_table(data).receipt.questions
+    tables = [read_table(data, answer.options) for answer in question.answers]
+    assert [table.kinds["x"] for table in tables] == [Kind.LABEL, Kind.DATE]

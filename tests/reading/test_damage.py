@@ -49,7 +49,7 @@ def check(table, data):
     assert not any(np.isinf(table.numbers(n)).any() for n in frame if table.kinds[n] != "label")
     lines = [*frame.index, *filter(None, [receipt.options.header_line])]
     lines += [n for run in receipt.skipped for n in range(run.first_line, run.last_line + 1)]
-    text = data.decode(receipt.options.encoding).encode().replace(b"\0", b"")
+    text = data.decode(receipt.options.encoding).encode()
     every_line = range(1, len(text.splitlines()) + 1)
     assert len(set(lines)) == len(lines)
     assert set(lines) <= set(every_line)

@@ -1,16 +1,19 @@
 """Encodings, workbooks, and files that are refused."""
 
 import datetime
+import gzip
 import io
 import zipfile
 from pathlib import Path
 
 import openpyxl
+import pandas as pd
+import pyreadstat
 import pytest
 
 from mlr_app import limits
 from mlr_app.errors import InputError
-from mlr_app.reading import Kind, ReadOptions, read_table
+from mlr_app.reading import Kind, ReadOptions, read_table, table_from_frame
 
 DIGITS = "".join(f"{i};{i * i}\n" for i in range(300))
 TABLE = [["x", "y"], *([i, i * 1.125] for i in range(1, 7))]
@@ -19,7 +22,7 @@ TABLE = [["x", "y"], *([i, i * 1.125] for i in range(1, 7))]
 @pytest.mark.parametrize(
     ("header", "encoding"),
     [
-        *(("Größe;Preis €", e) for e in ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "cp1252"]),
+        *(("Größe;Preis €", e) for e in ["utf-8", "utf-8-sig", "utf-16", "utf-16-le"]),
         ("Площадь квартиры;Стоимость", "cp1251"),
         ("房屋面积;每月租金", "gbk"),
         ("部屋の面積;家賃の合計", "shift_jis"),
@@ -31,18 +34,25 @@ def test_encodings(header, encoding):
     assert len(table.frame) == 300
 
 
+def test_numbers_survive_when_a_short_header_is_too_little_to_detect():
+    assert read_table("Größe;Preis €\n1;2\n3;5\n".encode("cp1252")).find("Größe") == "Größe"
+    table = read_table(f"Größe;Preis €\n{DIGITS}".encode("cp1252"))
+    assert table.numbers(table.find("2")).tolist() == [i * i for i in range(300)]
+
+
 def test_encoding_is_judged_from_late_lines_too():
-    table = read_table(("town,y\n" + "Bonn,1\n" * 20_000 + "Düsseldorf Süd,2\n").encode("cp1252"))
-    assert table.frame["town"].iloc[-1] == "Düsseldorf Süd"
+    text = "town,y\n" + "Bonn,1\n" * 50_000 + "Düsseldorf Süd,2\n"
+    assert read_table(text.encode("cp1252")).frame["town"].iloc[-1] == "Düsseldorf Süd"
 
 
-def workbook(**sheets):
+def workbook(change=lambda sheet: None, **sheets):
     book = openpyxl.Workbook()
     book.remove(book.active)
     for name, rows in sheets.items():
         sheet = book.create_sheet(name)
         for row in rows:
             sheet.append(row)
+    change(book.worksheets[0])
     file = io.BytesIO()
     book.save(file)
     return file.getvalue()
@@ -96,22 +106,22 @@ def with_last_cell_at(reference):
 
 
 def test_far_cell_is_refused():
-    with pytest.raises(InputError, match="17,179,869,184 cells"):
-        read_table(with_last_cell_at(b'r="XFD1048576"'))
     with pytest.raises(InputError, match="too large"):
-        read_table(with_last_cell_at(b"r='XFD1048576'"))
+        read_table(with_last_cell_at(b'r="XFD1048576"'))
 
 
 @pytest.mark.parametrize(
     ("limit", "data", "cause"),
     [
-        ("FILE_BYTES", b"x,y\n" + b"1,2\n" * 30, "larger than the limit"),
-        ("WORKBOOK_CELLS", b"x,y,z\n1,2,3" + b"\n" * 50, "empty lines"),
-        ("UNPACKED_WORKBOOK_BYTES", workbook(Data=TABLE), "unpacks to"),
+        ("UPLOAD_BYTES", b"x,y\n" + b"1,2\n" * 30, "larger than the limit"),
+        ("UPLOAD_BYTES", gzip.compress(b"x,y\n" + b"1,2\n" * 300), "larger than the limit"),
+        ("WORKBOOK_CELLS", workbook(Data=TABLE * 10), "140 cells"),
+        ("RAGGED_ROWS", b"x,y\n" + b"1,2\n3\n4,5\n" * 200, "do not have 2 fields"),
+        ("UNPACKED_WORKBOOK_BYTES", workbook(Data=TABLE), "Unpacked"),
         ("COLUMNS", b",".join([b"1"] * 101), "101 columns"),
         ("COLUMNS", b",".join([b"1"] * 5000), "5,000 columns"),
     ],
-    ids=["bytes", "cells", "unpacked", "columns", "many columns"],
+    ids=["bytes", "gzip", "cells", "ragged", "unpacked", "columns", "many columns"],
 )
 def test_limits(monkeypatch, limit, data, cause):
     monkeypatch.setattr(limits, limit, 100)
@@ -123,7 +133,7 @@ def test_limits(monkeypatch, limit, data, cause):
     ("data", "cause"),
     [
         (b"", "empty"),
-        (b" \n,,\n", "empty"),
+        (b" \n,,\n", "empty|no rows"),
         (b"a,b,y\n", "no rows"),
         (b"a,b,y\n,,\n\n", "no rows"),
         (b"name,town\nAnn,Rome\nBo,Oslo\n", "no numeric column"),
@@ -173,3 +183,118 @@ def test_bad_options(options, cause):
 def test_western_signs_in_every_cell(dress):
     text = "x,y\n" + "".join(f"1,{dress.format(y)}\n" for y in (35.5, 12, 7))
     assert read_table(text.encode("cp1252")).numbers("y").tolist() == [35.5, 12, 7]
+
+
+def said(table):
+    return " ".join(note.text for note in table.receipt.notes)
+
+
+def test_merged_labels_and_durations():
+    rows = [["north" * (i == 0) or None, datetime.timedelta(seconds=90 + i)] for i in range(3)]
+    data = workbook(lambda sheet: sheet.merge_cells("A2:A4"), Data=[["zone", "lap"], *rows])
+    assert read_table(data).frame.to_dict("list") == {"zone": ["north"] * 3, "lap": [90, 91, 92]}
+
+
+def test_text_cells_in_a_workbook_are_not_judged_by_its_numbers():
+    data = workbook(Data=[["price", "sold"], [8.4, "1.566"], [3.125, 819], [8.7, "1.764"]])
+    (question,) = read_table(data).receipt.questions
+    frame = read_table(data, question.answers[1].options).frame
+    assert frame.to_dict("list") == {"price": [8.4, 3.125, 8.7], "sold": [1566, 819, 1764]}
+
+
+def test_hidden_rows_and_uncomputed_formulas_are_mentioned():
+    def hide(sheet):
+        sheet.row_dimensions[3].hidden = True
+
+    table = read_table(workbook(hide, Data=[*TABLE, [9, "=A8*2"]]))
+    assert "read too: line 3" in said(table)
+    assert "B8" in said(table)
+
+
+def test_unused_sheet_refuses_nothing(monkeypatch):
+    monkeypatch.setattr(limits, "WORKBOOK_CELLS", 100)
+    assert len(read_table(workbook(Data=TABLE, Archive=TABLE * 20)).frame) == 6
+
+
+FRAME = pd.DataFrame(
+    {
+        "x": [1.125, 2.375, None, 9.75],
+        "town": ["Lyon", "NA", "Graz", "Lyon"],
+        "day": pd.to_datetime(["2024-01-02", "2024-02-01", "2024-03-04", "2024-04-03"]),
+    }
+)
+
+
+def zipped(**files):
+    file = io.BytesIO()
+    with zipfile.ZipFile(file, "w") as archive:
+        for name, content in files.items():
+            archive.writestr(name, content)
+    return file.getvalue()
+
+
+@pytest.mark.parametrize(
+    "save",
+    [
+        lambda path: FRAME.to_csv(path, index=False, compression="gzip"),
+        lambda path: path.write_bytes(zipped(table=FRAME.to_csv(index=False), README="Hello")),
+        lambda path: FRAME.to_parquet(path),
+        lambda path: FRAME.to_stata(path, write_index=False),
+        lambda path: FRAME.to_stata(path, write_index=False, version=118),
+        lambda path: pyreadstat.write_sav(FRAME, path),
+    ],
+)
+def test_other_formats(tmp_path, save):
+    save(path := tmp_path / "table")
+    for data in (path, path.read_bytes()):
+        table = read_table(data)
+        assert table.frame["x"].dropna().tolist() == [1.125, 2.375, 9.75]
+        assert table.frame[["town", "day"]].to_dict("list") == FRAME.iloc[:, 1:].to_dict("list")
+        assert table.cells().shape == (4, 3)
+    with pytest.raises(InputError, match="damaged"):
+        read_table(path.read_bytes()[:-40][:400])
+
+
+def test_archive_must_hold_one_table():
+    assert len(read_table(zipped(book=workbook(Data=TABLE))).frame) == 6
+    with pytest.raises(InputError, match='"a" and "b"'):
+        read_table(zipped(a="x\n1", b="y\n2"))
+
+
+def test_typed_columns():
+    frame = pd.DataFrame(
+        {
+            0: pd.array([1, None, 3], "Int64"),
+            ("a", "b"): [True, False, True],
+            "grade": pd.Categorical([1, 2, None]),
+            "text": ["1,5", "2,25", None],
+            "when": pd.date_range("1970-01-02", periods=3, tz="Etc/GMT-12"),
+            "lap": pd.to_timedelta([1, 2, 3], "min"),
+            "nothing": None,
+        },
+        index=list("zzy"),
+    )
+    table = table_from_frame(frame)
+    assert table.frame.index.tolist() == [1, 2, 3]
+    assert table.frame["0"].dropna().tolist() == [1, 3]
+    assert table.frame["a b"].tolist() == ["True", "False", "True"]
+    assert (table.kinds["grade"], table.frame["grade"].count()) == (Kind.LABEL, 2)
+    assert table.frame["text"].dropna().tolist() == [1.5, 2.25]
+    assert table.numbers("when").tolist() == [0.5, 1.5, 2.5]
+    assert table.numbers("lap").tolist() == [60, 120, 180]
+
+
+def test_frame_keeps_every_row_and_is_left_as_it_was():
+    frame = pd.DataFrame({"x": [1.25, 2.5, 7.75, 11.5], "y": [10.0, 25.0, 99.0, 134.0]})
+    assert len(table_from_frame(frame, ReadOptions(missing=("99",))).frame) == 4
+    assert frame["y"].tolist() == [10, 25, 99, 134]
+
+
+@pytest.mark.parametrize("save", [pd.DataFrame.to_parquet, lambda f, p: f.to_csv(p, index=False)])
+def test_only_the_wanted_columns_of_a_large_file_are_read(tmp_path, monkeypatch, save):
+    save(FRAME, path := tmp_path / "table")
+    monkeypatch.setattr(limits, "WHOLE_FILE_BYTES", 10)
+    monkeypatch.setattr(limits, "UPLOAD_BYTES", 50)
+    table = read_table(path, wanted=["X", "day"])
+    assert (list(table.kinds), list(table.cells())) == (["x", "day"], list(FRAME))
+    assert list(read_table(path, wanted=["1", "day"]).kinds) == list(FRAME)

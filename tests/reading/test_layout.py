@@ -90,7 +90,11 @@ SAVED_AS = {
     "total in another language": CLEAN + "Yhteensä,26,24.87,180.01\n",
     "total without a label": CLEAN + ",26,24.87,180.01\n",
     "total of one column": CLEAN + "\nGrand total:,,,180.01\n",
-    "stale total": CLEAN + "Total,25,22.5,170\n",
+    "two-line title": "Sales by shop\nin May\n" + CLEAN,
+    "summary block": CLEAN + "Max,8,7.59,46.7\nMean,4.33,4.15,30\nSD,3.27,3.17,15.2\nN,6,6,6\n",
+    "subtotals above": HEADER
+    + "Alle,26,24.87,180.01\nA,17,17.06,108.99\n"
+    + BODY.replace("north,8", "B,9,7.81,71.02\nnorth,8"),
     "total and average": CLEAN + "Total,26,24.87,180.01\nAverage,4.33,4.15,30\n",
     "average without a label": CLEAN + "\n,4.33,4.145,30.002\n",
     "total first": HEADER + "Total,26,24.87,180.01\n" + BODY,
@@ -120,14 +124,16 @@ def test_clean_file_needs_no_notes():
     receipt = read(CLEAN).receipt
     assert (receipt.notes, receipt.skipped) == ((), ())
     assert receipt.description == (
-        "Text in utf-8, separated by commas, with decimal points.",
+        "Text in utf-8, separated by commas.",
         "The header is on line 1.",
         "6 rows and 4 columns were read.",
     )
 
 
 def test_rows_keep_their_lines():
-    table = read('Title\n\nname,"long\nname"\n"a\r\nb",1\n\nc,2\nd,3,4\ne,5\nTotal,8\n')
+    table = read(
+        'Title\n\nname,"long\nname"\n"a\r\nb",1\n\nc,2\nd,3,4\ne,7\nTotal,10\n', skip_lines=(11,)
+    )
     assert list(table.kinds) == ["name", "long name"]
     assert table.frame.index.tolist() == [5, 8, 10]
     skipped = [run.first_line for run in table.receipt.skipped]
@@ -137,7 +143,7 @@ def test_rows_keep_their_lines():
 
 @pytest.mark.parametrize(
     "first",
-    ["4,5.5,9", "1,2,3", "0,1,2", "?,5.5,9", ",5.5,9", "oops,5.5,9", "2000,2010,7", "NA,NA,NA"],
+    ["4,5.5,9", "1,2,3", "?,5.5,9", ",5.5,9", "oops,5.5,9", "2000,2010,7", "NA,NA,NA"],
 )
 def test_first_row_of_a_headerless_file_is_data(first):
     table = read(first + "\n3,4.5,7\n8,1.5,2\n5,2.5,6\n")
@@ -160,7 +166,6 @@ def test_headerless_files_with_labels_or_years():
         "2018,2019,2020",
         "size,2019,2020",
         "2020,2010,2000",
-        "0,1,2",
         "10m,20m,40m",
         "2024-01-01,2024-02-01,2024-03-01",
         "size,5,cost",
@@ -291,3 +296,107 @@ def test_name_lines():
     assert name_lines([7]) == "line 7"
     assert name_lines(np.array([7, 9])) == "line 7 and line 9"
     assert name_lines(range(1, 46)) == "line 1, line 2, line 3, line 4, line 5 and 40 more"
+
+
+@pytest.mark.parametrize("first", ["0,1,2", "1,2,3", "10,20,30"])
+def test_steady_first_row_far_from_the_rest_is_asked_about(first):
+    data = (first + "\n47,54,70\n48,50,75\n54,44,81\n").encode()
+    (question,) = read_table(data).receipt.questions
+    header, row = (read_table(data, answer.options) for answer in question.answers)
+    assert question.column is None
+    assert (list(header.kinds), len(row.frame)) == (first.split(","), 4)
+    assert not header.receipt.questions + row.receipt.questions
+
+
+@pytest.mark.parametrize("top", ["", "Preise, Mai 2024\n"])
+@pytest.mark.parametrize("header", ["Region;Typ;Preis", "Region;Typ;Preis, EUR"])
+@pytest.mark.parametrize("separator", ";\t|")
+def test_structure_beats_content(top, header, separator):
+    text = f"{top}{header}\nNord;Haus;10,34\nSüd;Hof;9,5\nOst;Haus;12,27\n"
+    table = read(text.replace(";", separator))
+    assert (table.frame.iloc[:, 2].tolist(), table.receipt.questions) == ([10.34, 9.5, 12.27], ())
+
+
+def test_lists_in_cells_do_not_split():
+    assert read("marks,age\n5;2;3,22\n1;2;1,42\n4;4;6,31\n").numbers("age")[0] == 22
+
+
+def test_two_separators_that_fit_are_asked_about():
+    data = b"5;2;3,22.5\n1;2;1,42.5\n4;4;6,31.5\n"
+    (question,) = read_table(data).receipt.questions
+    assert [read_table(data, a.options).frame.shape[1] for a in question.answers] == [3, 2]
+
+
+def test_hash_in_a_name():
+    table = read("# of rooms,price\n1,2\n3,5\n")
+    assert list(table.kinds) == ["# of rooms", "price"]
+    assert read("# x,y\n1,2\n3,5\n").find("x") == "# x"
+
+
+def test_title_is_listed_whole():
+    assert "Sales by shop / in May" in said(read(SAVED_AS["two-line title"]))
+
+
+@pytest.mark.parametrize("row", ["west,<0.5,<2,<1", "west,lost,lost,lost", "west,NA,NA,NA"])
+def test_rows_after_a_blank_line_stay(row):
+    table = read(CLEAN + f"\n{row}\n" + BODY)
+    assert len(table.frame.dropna()) == 12
+
+
+@pytest.mark.parametrize(
+    ("ending", "rows"),
+    [("Total,25,22.5,170\n", [6, 7]), ("\nsite,p,q,r\n" + BODY, [6, 13])],
+)
+def test_rows_that_may_not_be_data_are_asked_about(ending, rows):
+    data = (CLEAN + ending).encode()
+    (question,) = read_table(data).receipt.questions
+    tables = [read_table(data, answer.options) for answer in question.answers]
+    assert (question.column, [len(table.frame) for table in tables]) == (None, rows)
+    assert not any(table.receipt.questions for table in tables)
+
+
+def test_sure_total_can_be_kept():
+    assert len(read(SAVED_AS["total"], keep_lines=(8,)).frame) == 7
+
+
+@pytest.mark.parametrize("order", [1, -1])
+@pytest.mark.parametrize("steps", [6, 9, 14])
+def test_dilution_series_has_no_total(steps, order):
+    doses = 100 / 2.0 ** np.arange(steps)[::order]
+    table = read("dose,signal\n" + "".join(f"{x:.2f},{x * 0.0213:.3f}\n" for x in doses))
+    assert (len(table.frame), table.receipt.questions) == (steps, ())
+
+
+def test_exact_line_has_no_total():
+    for rows in range(3, 9):
+        table = read("x,y\n" + "".join(f"{125 * x},{x * 2.375}\n" for x in range(1, rows + 1)))
+        assert (len(table.frame), table.receipt.questions) == (rows, ())
+
+
+def test_subtotals_of_long_groups_and_their_totals():
+    rng = np.random.default_rng(0)
+    groups = [rng.uniform(1, 99, (rows, 2)).round(2) for rows in (3000, 5, 1, 700, 40, 2)]
+    lines = []
+    for half in (groups[:3], groups[3:]):
+        lines += [row for group in half for row in (*group, group.sum(0))]
+        lines.append(np.vstack(half).sum(0))
+    lines.append(np.vstack(groups).sum(0))
+    table = read("a,b\n" + "".join(f"{a:.2f},{b:.2f}\n" for a, b in lines))
+    assert np.array_equal(table.frame, np.vstack(groups))
+    assert not table.receipt.questions
+
+
+def test_lines_are_counted_across_blocks():
+    """The text is split in blocks, whose ends fall inside these cells."""
+    note = '"' + "a line of a long remark\n" * 99 + '"'
+    rows = [f"{i},{note}" if i % 50 else f"{i},a,b" for i in range(1, 3000)]
+    table = read("\n".join(["x,remark", *rows]))
+    x = table.numbers("x")
+    assert (len(x), table.receipt.rows_lost) == (2940, 59)
+    assert np.array_equal(table.frame.index, 2 + 100 * (x - 1) - 99 * (x // 50))
+
+
+@pytest.mark.parametrize("cycle", [range(7), [1, 1, 2], [1, 2, 5, 8], [2, 3, 5, 5]])
+def test_cycle_has_no_subtotals(cycle):
+    table = read("name,y\n" + "".join(f"n{i},{y}\n" for i, y in enumerate([*cycle] * 70)))
+    assert len(table.frame) == 70 * len(cycle) or table.receipt.questions

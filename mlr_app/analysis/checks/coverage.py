@@ -11,7 +11,7 @@ FEWEST_LOST = 3
 
 def coverage(trial: Trial) -> Finding:
     design, spec = trial.design, trial.design.spec
-    damaged = 0
+    damaged = design.table.receipt.rows_lost
     lost = damaged + sum(design.gaps.values())
     rows = lost + len(design.training) + len(design.held_out or ())
     said = []

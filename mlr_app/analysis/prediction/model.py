@@ -6,7 +6,6 @@ from typing import Self
 
 import pandas as pd
 
-from mlr_app import limits
 from mlr_app.analysis.design.encoding import Encoding
 from mlr_app.analysis.inference.fitting import Result
 from mlr_app.analysis.inference.uncertainty import Uncertainty
@@ -15,7 +14,6 @@ from mlr_app.analysis.prediction.scoring import predict, read_rows
 from mlr_app.analysis.solvers.kinds import name_of
 from mlr_app.analysis.wording.equation import equation
 from mlr_app.errors import InputError
-from mlr_app.files import read_file
 from mlr_app.reading import ReadOptions
 from mlr_core import Vector
 
@@ -97,9 +95,7 @@ class Model:
             `prediction`, `lower`, `upper` and `note`, on the frame's own index or the file's line
             numbers. A row that cannot be predicted is NaN, and its note says why.
         """
-        source = (
-            rows if isinstance(rows, pd.DataFrame) else read_file(Path(rows), limits.FILE_BYTES)
-        )
+        source = rows if isinstance(rows, pd.DataFrame) else Path(rows)
         scored = predict(self, read_rows(self, source, options or ReadOptions()))
         scored = scored.drop(columns=["mean_lower", "mean_upper"])
         return scored.set_axis(rows.index) if isinstance(rows, pd.DataFrame) else scored

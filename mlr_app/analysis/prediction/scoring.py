@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import replace
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -53,7 +54,7 @@ class _Notes:
         return pd.Series(texts, dtype="str").str.lstrip()
 
 
-def read_rows(model: Model, data: bytes | pd.DataFrame, options: ReadOptions) -> Table:
+def read_rows(model: Model, data: bytes | Path | pd.DataFrame, options: ReadOptions) -> Table:
     """The model's markers hold too, unless `options` say otherwise."""
     expected = {feature.name: feature.written for feature in model.encoding.features}
     answered = options.missing + options.not_missing
@@ -78,7 +79,10 @@ def predict(model: Model, table: Table, rows: Positions = ALL_ROWS) -> pd.DataFr
         column = found[feature.name]
         values = columns[feature.name] = feature.values(table, column)[rows]
         blank = table.frame[column].isna().to_numpy()[rows]
-        notes.add(blank & ~damaged, f"No {feature.kind} for {feature.name}.")
+        faults = table.cell_faults.get(column, {})
+        if (unread := lines.isin(list(faults))).any():
+            notes.add(unread, lines.map(faults).to_numpy(dtype=object))
+        notes.add(blank & ~damaged & ~unread, f"No {feature.kind} for {feature.name}.")
         if (unseen := np.isnan(values) & ~blank).any():
             codes, labels = labels_of(table, column)
             remarks = [f'No fitted row has {feature.name} "{label}".' for label in labels]
