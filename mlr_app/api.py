@@ -11,8 +11,8 @@ import pandas as pd
 from mlr_app import limits
 from mlr_app.analysis.analysis import Analysis
 from mlr_app.analysis.design.defaults import complete_spec
-from mlr_app.analysis.design.matrix import build_design
-from mlr_app.analysis.design.spec import Spec
+from mlr_app.analysis.design.matrix import OpenQuestion, build_design
+from mlr_app.analysis.design.spec import NeedsChoice, Spec
 from mlr_app.analysis.inference.fitting import fit
 from mlr_app.analysis.inference.statistics import coefficient_table
 from mlr_app.analysis.prediction.model import Model
@@ -82,7 +82,8 @@ def analyse(
     """
     model, reading = ({field.name for field in fields(each)} for each in (Spec, ReadOptions))
     refuse_unknown("option", options, [*sorted(model), *sorted(reading), *SETTINGS])
-    named = {"target": "" if target is None else target, "features": features}
+    named: dict[str, object] = {"target": "" if target is None else target, "features": features}
+    named["fill_gaps"] = None if features is None or not len(features) else False
     draft = _record(Spec, named | {name: options[name] for name in options.keys() & model})
     read_options = _record(ReadOptions, {name: options[name] for name in options.keys() & reading})
 
@@ -99,6 +100,14 @@ def analyse(
         spec = complete_spec(table, draft)
         analysis = Analysis(table, spec, chosen, source=source, target_is_guess=target is None)
         _ = analysis.result  # so that a refusal comes from this call, and not from a later line
+    except OpenQuestion as error:
+        for answer in error.question.answers:
+            error.add_note(f"{answer.label}: {_keywords(answer.options, read_options)}")
+        raise
+    except NeedsChoice as error:
+        for remedy in error.remedies:
+            error.add_note(f"{remedy.label}: {_keywords(remedy.spec, error.spec)}")
+        raise
     except FitError as error:
         raise InputError(str(error)) from error
     return analysis
@@ -138,10 +147,18 @@ def _record(kind: type[Record], given: Mapping[str, object]) -> Record:
     for name in lists & values.keys():
         value = values[name]
         values[name] = (value,) if isinstance(value, str) else value or ()
+    if all(isinstance(each, tuple) for each in values.get("where", [None])):
+        values["where"] = [tuple(map(str, each)) for each in values["where"]]
     try:
         return msgspec.convert(values, kind)
     except msgspec.ValidationError as error:
         raise InputError(f"An option cannot be used. {str(error).replace('$.', '')}") from None
+
+
+def _keywords(wanted: Record, given: Record) -> str:
+    """What to pass to turn the given record into the wanted one."""
+    new, old = msgspec.to_builtins(wanted), msgspec.to_builtins(given)
+    return ", ".join(f"{name}={value!r}" for name, value in new.items() if value != old[name])
 
 
 def _plain(value: Any) -> Any:

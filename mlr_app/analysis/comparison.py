@@ -91,7 +91,7 @@ def _on_same_rows(*pair: Analysis) -> tuple[list[Analysis], list[str]]:
         f"The pinned model has {phrases.count(len(first), 'row')} and the current one "
         f"{len(second):,}, so both were refitted to the {len(shared):,} that they share."
     )
-    whole = [replace(each.spec, excluded_lines=(), hold_out=0.0) for each in pair]
+    whole = [replace(each.spec, excluded_lines=(), where=(), hold_out=0.0) for each in pair]
     return [Analysis(rows, s, each.solver) for s, each in zip(whole, pair, strict=True)], [note]
 
 
@@ -127,7 +127,7 @@ def _contender(result: Result, weights: Vector | None, seed: int, hidden: set[st
 def _whole_terms(result: Result) -> list[str]:
     """A category is one term here, whatever its number of levels."""
     names = (
-        term.name if term.is_power else " × ".join(each.feature.label for each in term.factors)
+        term.name if term.is_curve else " × ".join(each.feature.label for each in term.factors)
         for term in result.design.encoding.terms
     )
     return list(dict.fromkeys(names))
@@ -181,20 +181,26 @@ def _f_test(pinned: Analysis, current: Analysis) -> tuple[FTest | None, str]:
         return None, "There is no F test, because neither model is a special case of the other."
     if not len(added):
         return None, "There is no F test, because the two are the same model on these rows."
-    larger, robust = "current" if large is current else "pinned", first.robust or second.robust
-    result = large.with_spec(replace(large.spec, robust=robust)).result
+    larger, wary = (
+        "current" if large is current else "pinned",
+        large.spec if large.spec.errors else small.spec,
+    )
+    errors = large.spec.with_errors(
+        robust=wary.robust, cluster=wary.cluster, newey_west=wary.newey_west
+    )
+    result = large.with_spec(errors).result
     if result.uncertainty is None:
         return None, result.why_no_inference
 
     # Wald's form, which with classical errors is the usual ratio of sums of squares.
     contrasts = added @ result.design.problem.hessian_root[int(not large.spec.intercept) :]
     root = contrasts @ result.uncertainty.parameter_root
-    test = wald(contrasts @ result.solution.parameters, root, result.residual_df)
+    test = wald(contrasts @ result.solution.parameters, root, result.uncertainty.residual_df)
     p_value = phrases.p_value(test.p_value)
     return test, (
         f"What the {larger} model adds explains "
         f"{'more' if test.p_value < 1 - CONFIDENCE else 'no more'} than chance would: "
-        f"{'robust ' if robust else ''}F({test.df}, {test.residual_df}) = "
+        f"{'robust ' if errors.errors else ''}F({test.df}, {test.residual_df}) = "
         f"{phrases.number(test.f_statistic)}, "
         f"p {p_value if '<' in p_value else f'= {p_value}'}."
     )

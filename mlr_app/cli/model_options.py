@@ -4,6 +4,7 @@ from typing import Any
 
 import click
 
+from mlr_app.analysis.design.spec import COMPARISONS
 from mlr_app.analysis.design.term_kinds import TERM_KINDS, TermKind
 from mlr_app.analysis.solvers.kinds import SOLVERS, settings_of
 from mlr_app.analysis.solvers.settings import SETTINGS, Setting, parse_numbers
@@ -64,9 +65,23 @@ MODEL_OPTIONS = [
         metavar="N",
         help="Leave out the row at this line of the file.",
     ),
+    click.Option(
+        ["--where"],
+        multiple=True,
+        nargs=3,
+        metavar="COL OP VALUE",
+        help=f"Keep the rows that meet this. OP is one of {' '.join(COMPARISONS)}.",
+    ),
+    click.Option(
+        ["--fill-gaps/--drop-gaps"],
+        default=None,
+        help="Fill a feature's gaps, or leave those rows out. [default: leave them out]",
+    ),
     click.Option(["--hold-out"], default=0.0, metavar="SHARE", help="Rows kept back, such as 0.2."),
     click.Option(["--seed"], default=0, metavar="N", help="For the hold-out and SGD's batches."),
     click.Option(["--robust"], is_flag=True, help="HC3 standard errors."),
+    click.Option(["--cluster"], metavar="COL", help="Standard errors clustered by this column."),
+    click.Option(["--newey-west"], type=int, metavar="LAGS", help="Errors for a time series."),
     click.Option(["--solver"], type=click.Choice(SOLVERS), default="auto", show_default=True),
     *(_setting_option(name, setting) for name, setting in SETTINGS.items() if setting.flag),
 ]

@@ -55,12 +55,12 @@ def read_options_from(given: dict[str, Any]) -> ReadOptions:
     return ReadOptions(**values)
 
 
-def flags_for(wanted: ReadOptions, given: ReadOptions) -> str:
+def flags_for(wanted: object, given: object, options: list[click.Option] = READ_OPTIONS) -> str:
     """What to type to turn the given options into the wanted ones."""
     words: list[str] = []
     typed = {"\t": "tab", " ": "space"}
-    for option in READ_OPTIONS:
-        old, new = getattr(given, option.name), getattr(wanted, option.name)
+    for option in options:
+        old, new = (vars(each).get(option.name, ()) for each in (given, wanted))
         if new == old:
             continue
         if option.is_flag:

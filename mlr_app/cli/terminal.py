@@ -11,6 +11,8 @@ from typing import Any
 import click
 
 from mlr_app.analysis.design.matrix import OpenQuestion
+from mlr_app.analysis.design.spec import NeedsChoice
+from mlr_app.cli.model_options import MODEL_OPTIONS
 from mlr_app.cli.read_options import flags_for, read_options_from
 from mlr_app.errors import InputError
 from mlr_core import FitError
@@ -36,13 +38,20 @@ def refusals(given: dict[str, Any]) -> Iterator[None]:
     try:
         yield
     except OpenQuestion as error:
-        answers = [
-            f"\n  {flags_for(answer.options, read_options_from(given))}  ({answer.label})"
-            for answer in error.question.answers
-        ]
-        raise Refusal(f"{error} Add one of:{''.join(answers)}".translate(_CONTROLS)) from error
+        typed = read_options_from(given)
+        answers = {each.label: flags_for(each.options, typed) for each in error.question.answers}
+        raise _refusal(error, answers) from error
+    except NeedsChoice as error:
+        answers = {r.label: flags_for(r.spec, error.spec, MODEL_OPTIONS) for r in error.remedies}
+        raise _refusal(error, answers) from error
     except (InputError, FitError) as error:
-        raise Refusal(str(error).translate(_CONTROLS)) from error
+        raise _refusal(error, {}) from error
+
+
+def _refusal(error: Exception, answers: dict[str, str]) -> Refusal:
+    offers = "".join(f"\n  {flags}  ({label})" for label, flags in answers.items())
+    lead = " Add one of:" if len(answers) > 1 else " Add:" * len(answers)
+    return Refusal(f"{error}{lead}{offers}".translate(_CONTROLS))
 
 
 class Progress:

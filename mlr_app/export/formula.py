@@ -1,14 +1,17 @@
 """The model as one spreadsheet formula, which reads a row of features from A2, B2, ..."""
 
 import re
+from collections import defaultdict
+from collections.abc import Iterator
 from itertools import groupby
 from string import ascii_uppercase
 
 import numpy as np
 
 from mlr_app import phrases
-from mlr_app.analysis.design.encoding import Variable
-from mlr_app.analysis.design.features import Feature
+from mlr_app.analysis.design.date_parts import DATE_PARTS
+from mlr_app.analysis.design.features import BLANK, BLANK_LEVEL, POOLED_LEVEL, Feature
+from mlr_app.analysis.design.terms import Bend, Variable
 from mlr_app.analysis.prediction.model import Model
 from mlr_app.errors import InputError
 from mlr_app.reading import Kind
@@ -19,7 +22,7 @@ _PIECES = re.compile(r"[^\x00-\x1f]{1,120}|[\x00-\x1f]")  # its quoted text must
 
 def spreadsheet_formula(model: Model) -> str:
     """It gives #N/A for a blank cell or an unseen label, which would otherwise count as zero."""
-    cells = _cells(model)
+    cells = input_cells(model)
     prediction = _prediction(model, cells)
     if model.encoding.target.logged:
         prediction = f"EXP({prediction})"
@@ -33,16 +36,16 @@ def spreadsheet_formula(model: Model) -> str:
 
 
 def formula_guide(model: Model) -> str:
-    """Which cell holds which feature."""
-    cells = _cells(model)
+    """Which cell holds which column."""
+    cells = input_cells(model)
     places = [
-        f'"{each.name}" in {cells[each.name]}' + " (with its % sign)" * each.written.percent
-        for each in model.encoding.features
+        f'"{name}" in {cells[name]}' + " (with its % sign)" * written.percent
+        for name, written in model.encoding.inputs.items()
     ]
     return (
         f"Put {phrases.listing(places, most=len(places))}. Paste the formula into "
-        f'{_cell(len(cells))} to predict "{model.encoding.target.name}", and fill it down. '
-        "A blank cell or an unseen label gives #N/A. "
+        f'{cell_name(len(cells))} to predict "{model.encoding.target.name}", and fill it down. '
+        "A row that the model cannot predict gives #N/A. "
         "The formula is written with English function names and decimal points."
     )
 
@@ -50,36 +53,47 @@ def formula_guide(model: Model) -> str:
 def _prediction(model: Model, cells: dict[str, str]) -> str:
     """Each term starts with its coefficient, as Excel would read -A2^2 as (-A2)^2."""
     encoding = model.encoding
-    factors = [
-        _factor(variable, cells[variable.feature.name], centre)
-        for variable, centre in zip(encoding.variables, encoding.basis.centres, strict=True)
-    ]
-    total = _number(model.parameters[0])
-    for monomial, parameter in zip(encoding.basis.monomials, model.parameters[1:], strict=True):
-        if parameter:
-            total += _signed(parameter)
-            for index, repeats in groupby(monomial):
-                power = len(list(repeats))
-                total += f"*{factors[index]}" + f"^{power}" * (power > 1)
-    return total
+    coefficients: dict[str, float] = defaultdict(float)  # the bends of a spline share their pieces
+    terms = zip(encoding.terms, encoding.basis.monomials, model.parameters[1:], strict=True)
+    for term, monomial, parameter in terms:
+        first = term.factors[0]
+        if isinstance(first, Bend):
+            for piece, weight in _pieces(first, cells[first.feature.column]):
+                coefficients[piece] += weight * parameter
+            continue
+        factors = []
+        for index, repeats in groupby(monomial):
+            variable, power = encoding.variables[index], len(list(repeats))
+            factor = _factor(
+                variable, cells[variable.feature.column], encoding.basis.centres[index]
+            )
+            factors.append(factor + f"^{power}" * (power > 1))
+        coefficients["*".join(factors)] += parameter
+    products = (f"{_signed(number)}*{text}" for text, number in coefficients.items() if number)
+    return _number(model.parameters[0]) + "".join(products)
 
 
 def _is_complete(model: Model, cells: dict[str, str]) -> str:
     """Each number or date counts one, and so does each category that matches one of its levels."""
-    features = model.encoding.features
+    features = [each for each in model.encoding.features if each.part != BLANK]
+    filled = {each.column for each in features if each.fill is not None}
+    numeric = [
+        name for name, written in model.encoding.inputs.items() if written.kind is not Kind.LABEL
+    ]
     ranges = []
-    for is_label, run in groupby(features, key=lambda feature: feature.kind is Kind.LABEL):
-        first, *rest = (cells[feature.name] for feature in run)
-        if not is_label:
+    for is_numeric, run in groupby(cells, key=set(numeric).__contains__):
+        first, *rest = (cells[name] for name in run)
+        if is_numeric:
             ranges.append(f"{first}:{rest[-1]}" if rest else first)
     counts = [f"COUNT({','.join(ranges)})"] if ranges else ["0"]
-    counts += [
-        _is_level(feature, cells[feature.name], level)
-        for feature in features
-        for level in feature.levels
-    ]
-    wanted = sum((feature.kind is not Kind.LABEL) + bool(feature.levels) for feature in features)
-    return f"{'+'.join(counts)}={wanted}"
+    counts += [_is_blank(cells[name]) for name in numeric if name in filled]
+    for feature in features:
+        cell = cells[feature.column]
+        if feature.pooled:
+            counts.append("1" if feature.column in filled else f"NOT{_is_blank(cell)}")
+        else:
+            counts += [_is_level(feature, cell, level) for level in feature.levels]
+    return f"{'+'.join(counts)}={len(numeric) + sum(bool(each.levels) for each in features)}"
 
 
 def _factor(variable: Variable, cell: str, centre: float) -> str:
@@ -87,21 +101,47 @@ def _factor(variable: Variable, cell: str, centre: float) -> str:
     if variable.level is not None:
         return _is_level(feature, cell, feature.levels[variable.level])
     value = _value(feature, cell)
+    if feature.fill is not None:
+        value = f"IF({_is_blank(cell)},{_number(feature.fill)},{value})"
     value = f"LN({value})" if feature.logged else value
     return f"({value}{_signed(-centre)})" if centre else value
 
 
+def _pieces(bend: Bend, cell: str) -> Iterator[tuple[str, float]]:
+    knots, (slope, weights) = bend.feature.knots, bend.truncated_powers()
+    straight, width = Variable(bend.feature), knots[-1] - knots[0]
+    yield _factor(straight, cell, knots[0]), slope / width
+    for knot, weight in zip(knots, weights, strict=True):
+        yield f"MAX(0,{_factor(straight, cell, knot)}/{_number(width)})^3", weight
+
+
 def _is_level(feature: Feature, cell: str, level: str) -> str:
-    if feature.kind is Kind.NUMBER:
+    if feature.part == BLANK:
+        return _is_blank(cell) if level == "yes" else f"NOT{_is_blank(cell)}"
+    if feature.fill is not None and level == BLANK_LEVEL:
+        return _is_blank(cell)
+    if feature.pooled and level == POOLED_LEVEL:
+        others = (_is_level(feature, cell, each) for each in feature.levels if each != level)
+        return f"({'-'.join(['1', *others])})"
+    if feature.written.kind is Kind.LABEL:
+        # "=" ignores case, as the model does, and takes ß for ss. It will do for plain labels.
+        plain = {each.lower() for each in feature.levels if re.fullmatch(r"([!-~] ?)+", each)}
+        is_plain = len(plain) == len(feature.levels)
+        return f"(TRIM({cell})={_text(level)})" if is_plain else f"EXACT({cell},{_text(level)})"
+    if feature.part:
+        part = DATE_PARTS[feature.part]
+        test = f"({part.formula.format(cell)}={part.number_of(level)})"
+    elif feature.kind is Kind.DATE:
+        test = f"(ROUND({_value(feature, cell)}*86400,0)={np.datetime64(level, 's').astype(int)})"
+    else:
         value = f"ROUND({_value(feature, cell)},10)" if feature.written.percent else cell
-        return f"({value}={_number(float(level))})"
-    if feature.kind is Kind.DATE:
-        return f"(ROUND({_value(feature, cell)}*86400,0)={np.datetime64(level, 's').astype(int)})"
-    # "=" ignores case, as the model does, and takes ß for ss. It will do for the plainest labels.
-    plain = {each.lower() for each in feature.levels if re.fullmatch(r"([!-~] ?)+", each)}
-    if len(plain) == len(feature.levels):
-        return f"(TRIM({cell})={_text(level)})"
-    return f"EXACT({cell},{_text(level)})"
+        test = f"({value}={_number(float(level))})"
+    # A spreadsheet takes an empty cell for zero, which may be a level.
+    return test if feature.fill is None else f"IF({_is_blank(cell)},0,{test})"
+
+
+def _is_blank(cell: str) -> str:
+    return f'(TRIM({cell})="")'
 
 
 def _value(feature: Feature, cell: str) -> str:
@@ -126,11 +166,11 @@ def _signed(value: float) -> str:
     return _number(value) if value < 0 else f"+{_number(value)}"
 
 
-def _cells(model: Model) -> dict[str, str]:
-    return {feature.name: _cell(place) for place, feature in enumerate(model.encoding.features)}
+def input_cells(model: Model) -> dict[str, str]:
+    return {name: cell_name(place) for place, name in enumerate(model.encoding.inputs)}
 
 
-def _cell(position: int) -> str:
+def cell_name(position: int) -> str:
     """A2, B2, ..., Z2, AA2, ..."""
     before, last = divmod(position, 26)
-    return (_cell(before - 1).removesuffix("2") if before else "") + f"{ascii_uppercase[last]}2"
+    return (cell_name(before - 1).removesuffix("2") if before else "") + f"{ascii_uppercase[last]}2"

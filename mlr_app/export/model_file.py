@@ -7,6 +7,7 @@ adds optional keys to the one before.
 import hashlib
 import json
 import math
+from dataclasses import replace
 from typing import Annotated, Any
 
 import msgspec
@@ -14,8 +15,11 @@ import numpy as np
 from msgspec import Meta, Struct
 
 from mlr_app import limits
-from mlr_app.analysis.design.encoding import Encoding, Variable
-from mlr_app.analysis.design.features import Feature
+from mlr_app.analysis.design.date_parts import DATE_PARTS
+from mlr_app.analysis.design.encoding import Encoding
+from mlr_app.analysis.design.features import BLANK, BLANK_LEVEL, POOLED_LEVEL, Feature
+from mlr_app.analysis.design.spec import HC3
+from mlr_app.analysis.design.terms import Bend, Variable
 from mlr_app.analysis.inference.uncertainty import Uncertainty, Whitening
 from mlr_app.analysis.prediction.model import Model, Weights
 from mlr_app.analysis.prediction.region import Region
@@ -33,7 +37,7 @@ class FeatureEntry(Struct, omit_defaults=True):
     name: str
     kind: Kind
     typical: float | str
-    levels: Annotated[tuple[str, ...], Meta(max_length=limits.LEVELS)] = ()
+    levels: Annotated[tuple[str, ...], Meta(max_length=limits.LEVELS + 1)] = ()
     logged: bool = False
     low: float | None = None
     high: float | None = None
@@ -41,12 +45,18 @@ class FeatureEntry(Struct, omit_defaults=True):
     decimal: Annotated[str, Meta(pattern=r"^[.,]$")] | None = None
     date_order: Annotated[str, Meta(pattern=r"^(dmy|mdy|ymd)$")] | None = None
     spellings: tuple[tuple[str, str], ...] = ()
+    part: str | None = None
+    fill: float | str | None = None
+    pooled: bool = False
+    knots: Annotated[tuple[float, ...], Meta(max_length=limits.DEGREE + 1)] = ()
+    column: str | None = None
 
 
 class FactorEntry(Struct, omit_defaults=True, frozen=True):
     feature: str
     centre: float | None = None
     level: str | None = None
+    knot: int | None = None
 
 
 class TermEntry(Struct):
@@ -75,7 +85,7 @@ class WeightsEntry(Struct):
     mean: Annotated[float, Meta(gt=0)]
 
 
-class ModelEntry(Struct):
+class ModelEntry(Struct, omit_defaults=True):
     format: str
     version: Annotated[int, Meta(ge=1)]
     equation: str
@@ -91,6 +101,7 @@ class ModelEntry(Struct):
     region: RegionEntry
     missing: tuple[str, ...]
     not_missing: tuple[str, ...]
+    errors: str = ""
 
 
 def dump_model(model: Model) -> bytes:
@@ -102,7 +113,7 @@ def dump_model(model: Model) -> bytes:
         model.solver,
         model.rows,
         WeightsEntry(model.weights.column, model.weights.mean) if model.weights else None,
-        model.robust,
+        model.errors == HC3,
         _feature_entry(model.encoding.target),
         [_feature_entry(feature) for feature in model.encoding.features],
         _term_entries(model),
@@ -113,6 +124,7 @@ def dump_model(model: Model) -> bytes:
         RegionEntry(*_lists(region.distance), region.limit),
         model.missing,
         model.not_missing,
+        model.errors * (model.errors != HC3),
     )
     content = msgspec.to_builtins(entry, enc_hook=float)
     entries = ",\n".join(f' "{key}": {_layout(value)}' for key, value in content.items())
@@ -163,32 +175,37 @@ def _layout(value: object) -> str:
 
 
 def _feature_entry(feature: Feature) -> FeatureEntry:
-    low, high, typical = _floats([feature.low, feature.high, feature.typical])
+    entry = FeatureEntry(feature.name, typical=0.0, **vars(feature.written))
     if feature.levels:
-        low, high, typical = None, None, feature.show(typical)
-    written = vars(feature.written)
-    return FeatureEntry(
-        feature.name,
-        typical=typical,
-        levels=feature.levels,
-        logged=feature.logged,
-        low=low,
-        high=high,
-        **written,
-    )
+        entry.levels, entry.typical = feature.levels, feature.show(feature.typical)
+        entry.fill = None if feature.fill is None else feature.show(feature.fill)
+        entry.part, entry.pooled = feature.part, feature.pooled
+        entry.column = feature.column if feature.part else None
+    else:
+        entry.low, entry.high, entry.typical = _floats([feature.low, feature.high, feature.typical])
+        entry.fill = None if feature.fill is None else _floats(feature.fill)
+        entry.logged, entry.knots = feature.logged, tuple(_floats(feature.knots))
+    return entry
 
 
 def _term_entries(model: Model) -> list[TermEntry]:
     encoding = model.encoding
     factors = [
-        FactorEntry(each.feature.name, centre)
-        if each.level is None
-        else FactorEntry(each.feature.name, level=each.feature.show(each.level))
+        _factor_entry(each, centre)
         for each, centre in zip(encoding.variables, _floats(encoding.basis.centres), strict=True)
     ]
     estimates = [None if math.isnan(each) else each for each in _floats(model.estimates)]
     products = [[factors[index] for index in each] for each in [(), *encoding.basis.monomials]]
     return list(map(TermEntry, encoding.names, estimates, _floats(model.parameters), products))
+
+
+def _factor_entry(variable: Variable, centre: float) -> FactorEntry:
+    name = variable.feature.name
+    if isinstance(variable, Bend):
+        return FactorEntry(name, knot=variable.knot)
+    if variable.level is None:
+        return FactorEntry(name, centre)
+    return FactorEntry(name, level=variable.feature.show(variable.level))
 
 
 def _lists(whitening: Whitening) -> tuple[list[float], list[list[float]]]:
@@ -211,7 +228,7 @@ def _model(entry: ModelEntry) -> Model:
         solver=entry.solver,
         rows=entry.rows,
         weights=Weights(entry.weights.column, entry.weights.mean) if entry.weights else None,
-        robust=entry.robust,
+        errors=HC3 if entry.robust else entry.errors,
         encoding=_encoding(entry),
         estimates=np.array([term.estimate for term in entry.terms], dtype=float),
         parameters=np.array([term.parameter for term in entry.terms]),
@@ -225,7 +242,7 @@ def _model(entry: ModelEntry) -> Model:
 
 def _encoding(entry: ModelEntry) -> Encoding:
     intercept, *terms = entry.terms
-    target, features = _feature(entry.target), {f.name: _feature(f) for f in entry.features}
+    target, features = _feature(entry.target), {f.name: f for f in map(_feature, entry.features)}
     _require(target.kind is Kind.NUMBER and not target.levels)
     _require(len(features) == len(entry.features) <= len(terms))
     _require(not intercept.factors and all(term.factors for term in terms))
@@ -237,21 +254,42 @@ def _encoding(entry: ModelEntry) -> Encoding:
 
 
 def _variable(entry: FactorEntry, feature: Feature) -> Variable:
+    if entry.knot is not None:
+        _require(0 < entry.knot < len(feature.knots) - 1)
+        return Bend(feature, knot=entry.knot)
     return Variable(feature, feature.levels.index(entry.level) if feature.levels else None)
 
 
 def _feature(entry: FeatureEntry) -> Feature:
-    kind, levels = entry.kind, entry.levels
-    written = ColumnFormat(kind, entry.unit, entry.decimal, entry.date_order, entry.spellings)
-    if levels:
-        _require(all(levels) and len(set(levels)) == len(levels))
-        if kind is not Kind.LABEL:
-            _require(np.isfinite(np.array(levels, float if kind is Kind.NUMBER else "M8[s]")).all())
-        return Feature(entry.name, written, levels, typical=levels.index(entry.typical))
+    written = ColumnFormat(entry.kind, entry.unit, entry.decimal, entry.date_order, entry.spellings)
+    feature = Feature(entry.column or entry.name, written, entry.levels, part=entry.part)
+    return _category(entry, feature) if entry.levels else _quantity(entry, feature)
+
+
+def _category(entry: FeatureEntry, feature: Feature) -> Feature:
+    levels = entry.levels
+    _require(
+        all(levels) and len(set(levels)) == len(levels) and entry.pooled <= (POOLED_LEVEL in levels)
+    )
+    values = [level for level in levels if level not in (BLANK_LEVEL, POOLED_LEVEL)]
+    if entry.part and entry.part != BLANK:
+        _require(entry.kind is Kind.DATE and [*map(DATE_PARTS[entry.part].number_of, values)])
+    elif feature.kind is not Kind.LABEL:
+        _require(
+            np.isfinite(np.array(values, float if entry.kind is Kind.NUMBER else "M8[s]")).all()
+        )
+    fill = None if entry.fill is None else levels.index(entry.fill)
+    return replace(feature, typical=levels.index(entry.typical), fill=fill, pooled=entry.pooled)
+
+
+def _quantity(entry: FeatureEntry, feature: Feature) -> Feature:
     low, high, typical = np.array([entry.low, entry.high, entry.typical], dtype=float).tolist()
-    _require(kind is not Kind.LABEL and low <= high and math.isfinite(typical))
-    _require(kind is not Kind.DATE or FIRST_DAY <= low <= high < LAST_DAY)
-    return Feature(entry.name, written, logged=entry.logged, low=low, high=high, typical=typical)
+    _require(feature.kind is not Kind.LABEL and low <= high and math.isfinite(typical))
+    _require(feature.kind is not Kind.DATE or FIRST_DAY <= low <= high < LAST_DAY)
+    _require((np.diff(entry.knots) > 0).all())
+    fill = None if entry.fill is None else float(entry.fill)
+    shape = {"low": low, "high": high, "typical": typical}
+    return replace(feature, logged=entry.logged, fill=fill, knots=entry.knots, **shape)
 
 
 def _whitening(entry: WhiteningEntry, size: int) -> Whitening:

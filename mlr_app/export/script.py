@@ -1,6 +1,6 @@
 """A short Python script that reads the same file in the same way, and makes the same fit."""
 
-from dataclasses import fields
+from dataclasses import fields, replace
 from typing import Any
 
 import msgspec
@@ -24,7 +24,8 @@ print(analysis.summary())
 def python_script(analysis: Analysis, file: str) -> bytes:
     """A user's text appears only inside string literals."""
     solver = analysis.result.fixed_solver
-    keywords = _changed(analysis.spec) | _changed(analysis.table.receipt.options)
+    spec = replace(analysis.spec, fill_gaps=bool(analysis.spec.fill_gaps))
+    keywords = _changed(spec) | _changed(analysis.table.receipt.options)
     return SCRIPT.format(
         file=file,
         keywords="".join(f"    {name}={value!r},\n" for name, value in keywords.items()),

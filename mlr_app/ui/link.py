@@ -41,8 +41,7 @@ def workspace_for(query: Mapping[str, str]) -> Workspace:
     )
     workspace.tune(**_read(query, type(workspace.solver), SOLVER_PREFIX))
     spec = replace(workspace.spec, **_read(query, Spec))
-    refuse_unknown("column", spec.columns, workspace.table.kinds)
-    spec.validate()
+    spec.validate(workspace.table)
     workspace.choose(spec=spec)
     return workspace
 

@@ -4,9 +4,10 @@ import streamlit as st
 
 from mlr_app import phrases
 from mlr_app.reading import Kind
+from mlr_app.ui.row_controls import row_controls
 from mlr_app.ui.samples import SAMPLES
 from mlr_app.ui.session import session, workspace
-from mlr_app.ui.term_controls import row_controls, term_controls
+from mlr_app.ui.term_controls import term_controls
 from mlr_app.ui.widgets import bound, literal
 from mlr_app.ui.workspace import Workspace
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +11,7 @@ import plotly.graph_objects as go
 import streamlit as st
 
 from mlr_app.analysis.design.matrix import OpenQuestion
+from mlr_app.analysis.design.spec import NeedsChoice
 from mlr_app.analysis.solvers.kinds import kind_of
 from mlr_app.errors import OUT_OF_MEMORY, InputError
 from mlr_app.figures.style import CONFIG
@@ -98,6 +100,13 @@ def refusals_shown() -> Iterator[None]:
         yield
     except OpenQuestion as error:
         ask(error.question, workspace().reread)
+    except NeedsChoice as error:
+        st.warning(literal(str(error)), icon=":material/help:")
+        with st.container(horizontal=True):
+            for remedy in error.remedies:
+                st.button(
+                    literal(remedy.label), on_click=partial(workspace().choose, spec=remedy.spec)
+                )
     except (InputError, FitError) as error:
         st.error(literal(str(error)), icon=":material/error:")
     except MemoryError:

@@ -110,4 +110,4 @@ class Workspace:
 
 @remembered()
 def _default(table: Table) -> Spec:
-    return complete_spec(table, Spec("", ()))
+    return complete_spec(table, Spec("", (), fill_gaps=None))

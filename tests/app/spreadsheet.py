@@ -12,6 +12,10 @@ def serial(moment):
     return (moment - datetime(1899, 12, 30)) / timedelta(days=1)
 
 
+def moment(days):
+    return datetime(1899, 12, 30) + timedelta(days=days or 0)
+
+
 def as_text(value):
     if isinstance(value, bool):
         return str(value).upper()
@@ -34,7 +38,7 @@ OPERATORS = [
     {"=": equal},
     {"&": lambda left, right: as_text(left) + as_text(right)},
     {"+": lambda left, right: left + right, "-": lambda left, right: (left or 0) - right},
-    {"*": lambda left, right: left * (right or 0)},
+    {"*": lambda left, right: left * (right or 0), "/": lambda left, right: left / right},
     {"^": pow},
 ]
 FUNCTIONS = {
@@ -44,6 +48,11 @@ FUNCTIONS = {
     "EXACT(": lambda left, right: as_text(left) == as_text(right),
     "EXP(": math.exp,
     "LN(": math.log,
+    "HOUR(": lambda days: moment(days).hour,
+    "MAX(": max,
+    "MONTH(": lambda days: moment(days).month,
+    "NOT(": lambda value: not value,
+    "WEEKDAY(": lambda days, monday_first: moment(days).isoweekday(),
     "NA(": lambda: NOT_AVAILABLE,
     "ROUND(": lambda value, digits: round(value, int(digits)),
     "TRIM(": lambda value: re.sub(" +", " ", as_text(value)).strip(" "),

@@ -8,6 +8,7 @@ from scipy import special
 from mlr_app.analysis.checks.check import SIGNIFICANCE, CheckKind, Finding, Outcome
 from mlr_app.analysis.checks.trial import Trial
 from mlr_app.analysis.design.matrix import Design
+from mlr_app.analysis.design.spec import Remedy
 from mlr_app.reading import Kind
 from mlr_core import Vector
 
@@ -18,6 +19,7 @@ TIME_NAME = re.compile(
     r"($|[\W_])|^t$|日期|时间|年份|月份",
     re.IGNORECASE,
 )
+FEWEST_CLUSTERS = 20
 SORTED_SHARE = 0.9  # of the steps between rows of the same date
 
 
@@ -30,17 +32,43 @@ def autocorrelation(trial: Trial) -> Finding:
     correlation = float(residuals[1:] @ residuals[:-1] / total)
     p_value = float(2 * special.ndtr(-abs(correlation) * np.sqrt(len(residuals))))
 
+    durbin_watson = float(steps @ steps / total)
     outcome, text = Outcome.FINE, f"In order of {clock}, one error says little about the next."
+    remedies: tuple[Remedy, ...] = ()
     if p_value < SIGNIFICANCE and abs(correlation) >= SMALLEST_CORRELATION:
-        outcome = Outcome.PROBLEM
         habit, errors = ("follow", "small") if correlation > 0 else ("reverse", "large")
         text = (
-            f"In order of {clock}, each error tends to {habit} the one before (correlation "
-            f"{correlation:.2f}), so standard errors, robust or not, are likely too {errors}. "
-            "Add a trend or a season as a feature, or use a time-series model."
+            f"In order of {clock}, each error tends to {habit} the one before "
+            f"(correlation {correlation:.2f})."
         )
-    durbin_watson = float(steps @ steps / total)
-    return Finding(outcome, text, columns=(clock,), statistic=durbin_watson, p_value=p_value)
+        if _allows_for_it(trial.design):
+            outcome, text = Outcome.HANDLED, f"{text} The standard errors allow for that."
+        else:
+            outcome, text = Outcome.PROBLEM, f"{text} Standard errors are likely too {errors}."
+            remedies = _remedies(trial, clock, correlation)
+    return Finding(outcome, text, remedies, (clock,), statistic=durbin_watson, p_value=p_value)
+
+
+def _allows_for_it(design: Design) -> bool:
+    clusters = design.training.clusters
+    keeps_neighbours = clusters is not None and np.mean(clusters[1:] == clusters[:-1]) > 0.5
+    return bool(design.spec.newey_west or keeps_neighbours)
+
+
+def _remedies(trial: Trial, clock: str, correlation: float) -> tuple[Remedy, ...]:
+    """Errors that allow for it, with Andrews's number of lags, and clusters where times repeat."""
+    spec, rows = trial.design.spec, len(trial.design.training)
+    if not trial.shown.is_least_squares:
+        return ()
+    persistence = (2 * correlation / (1 - min(correlation**2, 0.95))) ** 2
+    lags = int(np.clip(1.1447 * (persistence * rows) ** (1 / 3), 1, rows // 4))
+    remedies = [
+        Remedy(f"Use Newey-West errors with {lags} lags", spec.with_errors(newey_west=lags))
+    ]
+    times = trial.design.table.frame[clock]
+    if not times.hasnans and FEWEST_CLUSTERS <= times.nunique() <= rows / 4:
+        remedies.append(Remedy(f"Cluster the errors by {clock}", spec.with_errors(cluster=clock)))
+    return tuple(remedies)
 
 
 def time_column(design: Design) -> str | None:

@@ -58,7 +58,8 @@ def collinearity(trial: Trial) -> Finding:
             f"Other features carry most of what is in {phrases.listing(culprits, 4)}. The penalty "
             "steadies the fit, but how it shares the effect among them says little."
         )
-    offered = droppable[:OFFERED_DROPS] if len(result.design.encoding.features) > 1 else []
+    named = [name for name in droppable if name in spec.predictors]
+    offered = named[:OFFERED_DROPS] if len(spec.predictors) > 1 else []
     remedies = tuple(Remedy(f"Drop {name}", spec.without(name)) for name in offered)
     outcome = Outcome.HANDLED if is_penalised else Outcome.PROBLEM
     return Finding(outcome, text, remedies, tuple(culprits), statistic=highest)
@@ -74,7 +75,7 @@ def overlaps(design: Design) -> dict[str, Overlap]:
     owners = {
         index: term.features[0]
         for index, term in enumerate(design.encoding.terms)
-        if len(term.factors) == 1 and term.factors[0].level != 0
+        if term.is_first_order and term.factors[0].level != 0
         if design.estimable[index] and gram[index, index] > 0
     }
     correlations = gram[np.ix_(list(owners), list(owners))]
@@ -97,7 +98,7 @@ def _redundant(result: Result) -> dict[str, str]:
     return {
         terms[index].features[0]: dependency(result, index)
         for index in design.dependencies
-        if len(terms[index].factors) == 1 and terms[index].features[0] not in useful
+        if terms[index].is_first_order and terms[index].features[0] not in useful
     }
 
 

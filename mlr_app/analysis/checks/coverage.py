@@ -1,9 +1,12 @@
 """Does the fit speak for the file, or were many rows or a column of numbers lost on the way?"""
 
+from dataclasses import replace
+
 from mlr_app import phrases
 from mlr_app.analysis.checks.check import CheckKind, Finding, Outcome
 from mlr_app.analysis.checks.trial import Trial
 from mlr_app.analysis.design.defaults import gappy_numbers
+from mlr_app.analysis.design.spec import Remedy
 
 LARGEST_LOSS = 0.15
 FEWEST_LOST = 3
@@ -14,7 +17,7 @@ def coverage(trial: Trial) -> Finding:
     damaged = design.table.receipt.rows_lost
     lost = damaged + sum(design.gaps.values())
     rows = lost + len(design.training) + len(design.held_out or ())
-    said = []
+    said, remedies = [], []
     if lost >= FEWEST_LOST and lost > LARGEST_LOSS * rows:
         gappiest = sorted(design.gaps, key=design.gaps.__getitem__, reverse=True)
         causes = [f"gaps in {phrases.quoted(gappiest, 3)}"] if gappiest else []
@@ -29,9 +32,13 @@ def coverage(trial: Trial) -> Finding:
             f"The numeric column{s} {phrases.quoted(columns, 4)}, over a third blank, went unused. "
             f"Other coefficients may be standing in for what {it} would explain."
         )
+        included = replace(spec, features=(*spec.features, *columns), fill_gaps=True)
+        remedies.append(Remedy(f"Use {phrases.listing(columns, 2)}, and fill the gaps", included))
     if not said:
         return Finding(Outcome.FINE, "Few or no rows are lost, and no column of numbers.")
-    return Finding(Outcome.PROBLEM, " ".join(said), statistic=lost / rows)
+    if not spec.fill_gaps and design.gaps.keys() & set(spec.inputs):
+        remedies.insert(0, Remedy("Fill the gaps", replace(spec, fill_gaps=True)))
+    return Finding(Outcome.PROBLEM, " ".join(said), tuple(remedies), statistic=lost / rows)
 
 
 COVERAGE = CheckKind(

@@ -10,8 +10,9 @@ from scipy import special
 from mlr_app import limits
 from mlr_app.analysis.checks.check import SIGNIFICANCE, CheckKind, Finding, Outcome
 from mlr_app.analysis.checks.trial import Trial
-from mlr_app.analysis.design.encoding import Variable
+from mlr_app.analysis.design.features import BLANK
 from mlr_app.analysis.design.spec import Remedy
+from mlr_app.analysis.design.terms import Variable
 from mlr_core import Vector
 
 SMALLEST_GAIN = 0.05  # the share of the squared error that one more term would remove
@@ -111,7 +112,7 @@ def _powers(trial: Trial) -> Iterator[Candidate]:
     """The next two powers of each quantity, since a square alone would miss an S."""
     spec = trial.design.spec
     for variable in trial.design.encoding.variables:
-        if variable.level is not None:
+        if variable.level is not None or variable.is_curve:
             continue
         name, values = variable.feature.name, _values(trial, variable)
         degree = spec.degree_of(name)
@@ -120,11 +121,14 @@ def _powers(trial: Trial) -> Iterator[Candidate]:
             power = power * values
             label = {2: "the square", 3: "the cube"}.get(higher, f"power {higher}")
             remedy = Remedy(f"Add {label} of {name}", spec.with_degree(name, higher))
+            if df := dict(spec.splines).get(name):
+                more = min(df + 2, limits.DEGREE)
+                remedy = Remedy(f"Let the curve of {name} bend more", spec.with_degree(name, more))
             yield Candidate(
                 power,
                 f"The residuals bend with {name}.",
                 (name,),
-                remedy if _has_room(trial, higher - degree) else None,
+                remedy if remedy.spec != spec and _has_room(trial, higher - degree) else None,
             )
 
 
@@ -132,7 +136,8 @@ def _interactions(trial: Trial) -> Iterator[Candidate]:
     design, spec = trial.design, trial.design.spec
     strengths = np.abs(trial.result.standardised_slopes)
     terms = [design.encoding.terms[index] for index in np.argsort(-strengths)]
-    strongest = [term.factors[0] for term in terms if len(term.factors) == 1][:PAIRED_TERMS]
+    strongest = [term.factors[0] for term in terms if term.is_first_order]
+    strongest = [each for each in strongest if each.feature.part != BLANK][:PAIRED_TERMS]
     strongest.sort(key=lambda variable: variable.level is not None)
     present = {frozenset(pair) for pair in spec.interactions}
     values = {variable: _values(trial, variable) for variable in strongest}
@@ -141,7 +146,7 @@ def _interactions(trial: Trial) -> Iterator[Candidate]:
         width = max(len(first.feature.levels) - 1, 1) * max(len(second.feature.levels) - 1, 1)
         if pair[0] == pair[1] or frozenset(pair) in present:
             continue
-        remedied = replace(spec, interactions=(*spec.interactions, pair))
+        remedied = spec.adding("interactions", pair)
         remedy = Remedy(f"Add the interaction {pair[0]} × {pair[1]}", remedied)
         yield Candidate(
             values[first] * values[second],
@@ -162,18 +167,18 @@ def _overall(trial: Trial) -> Iterator[Candidate]:
 
 def _log_of_feature(trial: Trial, missed: Missed) -> tuple[Remedy, ...]:
     """A feature's logarithm in its place, if that does as well as one more power would."""
-    spec, terms = trial.design.spec, trial.design.encoding.terms
+    spec = trial.design.spec
     if len(missed.candidate.columns) != 1:
         return ()
     (name,) = missed.candidate.columns
-    own = [index for index, term in enumerate(terms) if name in term.features]
+    own = trial.design.encoding.involving(name)
     if len(own) > 1 or not trial.can_log(name):
         return ()
     X = trial.X.copy()
     X[:, own[0]] = np.log(trial.design.training.columns[name][trial.rows])
     if replace(trial, X=X).sum_of_squares > (1 - missed.gain) * trial.sum_of_squares:
         return ()
-    return (Remedy(f"Use the logarithm of {name}", replace(spec, logged=(*spec.logged, name))),)
+    return (Remedy(f"Use the logarithm of {name}", spec.adding("logged", name)),)
 
 
 def _values(trial: Trial, variable: Variable) -> Vector:

@@ -1,15 +1,15 @@
 """Are the errors about the same size everywhere?"""
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 from scipy import special
 
 from mlr_app.analysis.checks.check import SIGNIFICANCE, CheckKind, Finding, Outcome
 from mlr_app.analysis.checks.trial import Trial
-from mlr_app.analysis.design.encoding import Variable
 from mlr_app.analysis.design.spec import Remedy
+from mlr_app.analysis.design.terms import Variable
 from mlr_app.analysis.inference.fitting import FULL_LEVERAGE
 from mlr_core import Vector
 
@@ -40,13 +40,13 @@ def variance(trial: Trial) -> Finding:
     outcome, effect = Outcome.PROBLEM, "Standard errors, p-values and intervals assume one size."
     if not trial.shown.is_least_squares:
         effect = "One typical error does not describe every prediction."
+    elif spec.errors and trial.result.uncertainty:
+        outcome = Outcome.HANDLED
+        effect = "The standard errors allow for that, but prediction intervals assume one size."
     elif trial.result.leverage.max() > FULL_LEVERAGE:
         effect += " Robust errors are undefined here, because a row has leverage 1."
-    elif spec.robust:
-        outcome = Outcome.HANDLED
-        effect = "Robust errors allow for that, but prediction intervals still assume one size."
     else:
-        remedies += (Remedy("Use robust errors", replace(spec, robust=True)),)
+        remedies += (Remedy("Use robust errors", spec.with_errors(robust=True)),)
     return Finding(
         outcome,
         f"{_describe(trend)} {effect}",
@@ -68,7 +68,7 @@ def _steepest_trend(trial: Trial) -> SpreadTrend | None:
     Breusch and Pagan's squares would give a few large residuals too much say, and find less.
     """
     terms = trial.design.encoding.terms
-    plain = [index for index, term in enumerate(terms) if len(term.factors) == 1]
+    plain = [index for index, term in enumerate(terms) if term.is_first_order]
     variables = [*(terms[index].factors[0] for index in plain), None]
     directions = np.column_stack([trial.X[:, plain], trial.fitted])[trial.free]
     directions -= directions.mean(axis=0)

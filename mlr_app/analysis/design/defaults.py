@@ -1,17 +1,19 @@
 """The target and features that a table gets when the user names none."""
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from mlr_app.analysis.design.date_parts import part_name
 from mlr_app.analysis.design.spec import Spec
 from mlr_app.analysis.design.term_kinds import TERM_KINDS, Partner, TermKind
 from mlr_app.errors import InputError
 from mlr_app.memo import remembered
-from mlr_app.reading import Kind, Table
+from mlr_app.reading import Kind, Table, names
 
 MOST_GAPS = 1 / 3
 MOST_LEVELS = 100
@@ -33,22 +35,45 @@ class DefaultFeatures:
     features: tuple[str, ...]
     left_out: dict[str, str]  # column -> why
 
+    @property
+    def gappy(self) -> list[str]:
+        """The columns that were left out for their gaps alone."""
+        return [name for name, why in self.left_out.items() if why.endswith(IS_BLANK)]
+
 
 def complete_spec(table: Table, draft: Spec) -> Spec:
     """Find each name as the user typed it. An empty target or list of features gets the default."""
+    parts = tuple((table.find(name), part) for name, part in draft.date_parts)
+    made = [part_name(*each) for each in parts]
+
+    def find(name: str) -> str:
+        return next(iter(names.matches(made, name)), None) or table.find(name)
+
     shapes: dict[str, Any] = {
-        kind.field: tuple(_found(table, kind, entry) for entry in getattr(draft, kind.field))
+        kind.field: tuple(_found(find, kind, entry) for entry in getattr(draft, kind.field))
         for kind in TERM_KINDS
     }
-    weights = draft.weights and table.find(draft.weights)
     spec = replace(
-        draft, features=tuple(map(table.find, draft.features)), weights=weights, **shapes
+        draft,
+        features=tuple(map(table.find, draft.features)),
+        weights=draft.weights and table.find(draft.weights),
+        cluster=draft.cluster and table.find(draft.cluster),
+        where=tuple((table.find(name), sign, value) for name, sign, value in draft.where),
+        **shapes,
     )
-    interacting = tuple(name for pair in spec.interactions for name in pair)
-    taken = (*spec.features, *interacting, *spec.categorical, *filter(None, [weights]))
+    # A column is a feature if the user shapes it, and is none by default if it has another job.
+    shaped = [name for pair in spec.interactions for name in pair if name not in made]
+    shaped += [name for name in spec.pooled if name not in made]
+    busy = [*filter(None, [spec.weights, spec.cluster]), *(n for n, s, _ in spec.where if s == "=")]
+    taken = (*spec.features, *shaped, *spec.categorical, *dict(spec.splines), *busy)
     target = table.find(draft.target) if draft.target else default_target(table, taken)
-    features = spec.features or default_features(table, target, weights).features
-    return replace(spec, target=target, features=tuple(dict.fromkeys(features + interacting)))
+    features = spec.features
+    if not features:
+        defaults = default_features(table, target, spec.weights)
+        filled = defaults.gappy if spec.fill_gaps else ()
+        chosen = {*defaults.features, *filled} - {*busy}
+        features = tuple(name for name in table.kinds if name in chosen)
+    return replace(spec, target=target, features=tuple(dict.fromkeys((*features, *shaped))))
 
 
 def left_out_columns(table: Table, spec: Spec) -> dict[str, str]:
@@ -61,8 +86,8 @@ def left_out_columns(table: Table, spec: Spec) -> dict[str, str]:
 
 def gappy_numbers(table: Table, spec: Spec) -> list[str]:
     """The columns of numbers that the defaults passed over for their gaps alone."""
-    left_out = left_out_columns(table, spec).items()
-    return [n for n, why in left_out if why.endswith(IS_BLANK) and table.kinds[n] is Kind.NUMBER]
+    gappy = DefaultFeatures((), left_out_columns(table, spec)).gappy
+    return [name for name in gappy if table.kinds[name] is Kind.NUMBER]
 
 
 @remembered()
@@ -101,11 +126,11 @@ def default_features(table: Table, target: str, weights: str | None = None) -> D
     )
 
 
-def _found(table: Table, kind: TermKind, entry: Any) -> Any:
+def _found(find: Callable[[str], str], kind: TermKind, entry: Any) -> Any:
     if kind.setting is None:
-        return table.find(entry)
+        return find(entry)
     name, setting = entry
-    return table.find(name), table.find(setting) if kind.setting is Partner.FEATURE else setting
+    return find(name), find(setting) if kind.setting is Partner.FEATURE else setting
 
 
 def _flaw(table: Table, name: str) -> str:

@@ -10,57 +10,10 @@ import numpy as np
 from mlr_app import limits
 from mlr_app.analysis.design.features import Feature
 from mlr_app.analysis.design.spec import Spec
+from mlr_app.analysis.design.terms import Term, Variable, variables_of
 from mlr_app.errors import InputError
+from mlr_app.reading import ColumnFormat
 from mlr_core import Basis, Matrix, Vector
-
-
-@dataclass(frozen=True)
-class Variable:
-    """A quantity (logged, if its feature is), or the indicator of one level of a category."""
-
-    feature: Feature
-    level: int | None = None
-
-    @property
-    def name(self) -> str:
-        if self.level is None:
-            return self.feature.label
-        return f"{self.feature.name}[{self.feature.levels[self.level]}]"
-
-    def evaluate(self, values: Vector) -> np.ndarray:
-        """Indicators stay boolean, an eighth of the memory, until they enter the matrix."""
-        if self.level is not None:
-            return np.asarray(values == self.level)
-        return np.log(values) if self.feature.logged else values
-
-
-@dataclass(frozen=True)
-class Term:
-    """One column of the design matrix: a product of variables."""
-
-    factors: tuple[Variable, ...]
-
-    @cached_property
-    def features(self) -> tuple[str, ...]:
-        return tuple(dict.fromkeys(factor.feature.name for factor in self.factors))
-
-    @property
-    def is_power(self) -> bool:
-        return len(self.factors) > len(self.features)
-
-    @property
-    def is_numeric(self) -> bool:
-        return all(factor.level is None for factor in self.factors)
-
-    @property
-    def is_plain_quantity(self) -> bool:
-        return len(self.factors) == 1 and self.factors[0].level is None
-
-    @property
-    def name(self) -> str:
-        if self.is_power:
-            return f"{self.factors[0].name}^{len(self.factors)}"
-        return ":".join(factor.name for factor in self.factors)
 
 
 @dataclass(frozen=True, eq=False)
@@ -84,6 +37,14 @@ class Encoding:
     def names(self) -> list[str]:
         """One name for each entry of a parameter vector."""
         return ["intercept", *(term.name for term in self.terms)]
+
+    @property
+    def inputs(self) -> dict[str, ColumnFormat]:
+        """The columns that a prediction needs."""
+        return {feature.column: feature.written for feature in self.features}
+
+    def is_curved(self, name: str) -> bool:
+        return any(self.terms[position].is_curve for position in self.involving(name))
 
     def feature(self, name: str) -> Feature:
         return self._features[name]
@@ -118,12 +79,15 @@ def learn_encoding(
     monomials: list[tuple[int, ...]] = []
     contrasts: dict[str, list[int]] = {}
     for feature in features:
-        own = _variables_of(feature, all_levels=feature is stand_in)
+        own = variables_of(feature, all_levels=feature is stand_in)
         indices = range(len(variables), len(variables) + len(own))
         degree = 1 if feature.levels else spec.degree_of(feature.name)
         variables += own
         monomials += [(index,) * power for index in indices for power in range(1, degree + 1)]
-        contrasts[feature.name] = [index for index in indices if variables[index].level != 0]
+        # An interaction takes a quantity's straight part, and a category's contrasts.
+        contrasts[feature.name] = [
+            at for at in indices if variables[at].level != 0 and not variables[at].is_curve
+        ]
 
     pairs = {frozenset(pair): pair for pair in spec.interactions}.values()
     products = sum(len(contrasts[first]) * len(contrasts[second]) for first, second in pairs)
@@ -134,14 +98,6 @@ def learn_encoding(
     centred = [spec.intercept and variable.level is None for variable in variables]
     basis = Basis.around(_evaluate(variables, columns), tuple(monomials), centred)
     return Encoding(target, tuple(features), tuple(variables), basis)
-
-
-def _variables_of(feature: Feature, *, all_levels: bool) -> list[Variable]:
-    if not feature.levels:
-        return [Variable(feature)]
-    # A category with one level keeps it, so that it is reported as constant and not lost.
-    first = 0 if all_levels or len(feature.levels) == 1 else 1
-    return [Variable(feature, level) for level in range(first, len(feature.levels))]
 
 
 def _evaluate(variables: Sequence[Variable], columns: dict[str, Vector]) -> list[np.ndarray]:

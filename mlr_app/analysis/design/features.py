@@ -1,4 +1,4 @@
-"""One column as a model sees it: a quantity with a range, or a category with levels."""
+"""One input of a model: a quantity with a range, or a category with levels."""
 
 from dataclasses import dataclass
 
@@ -6,29 +6,42 @@ import numpy as np
 import pandas as pd
 
 from mlr_app import limits, phrases
-from mlr_app.analysis.design.spec import Spec
+from mlr_app.analysis.design.date_parts import DATE_PARTS, part_name
+from mlr_app.analysis.design.spec import NeedsChoice, Remedy, Spec
 from mlr_app.errors import InputError
 from mlr_app.reading import ColumnFormat, Kind, Table
 from mlr_core import Vector
 
-Positions = np.ndarray | slice  # positions in a table; a slice takes them all without a copy
+Positions = np.ndarray | slice  # of rows in a table; a slice takes them all without a copy
+
+BLANK = "blank"  # the `part` that says whether a column has a gap
+BLANK_LEVEL, POOLED_LEVEL = "(blank)", "(other)"
+FEWEST_UNPOOLED_ROWS, MOST_UNPOOLED_LEVELS = 5, 100
 
 
 @dataclass(frozen=True)
 class Feature:
     """What was learned about a column from the training rows, to be replayed on new ones."""
 
-    name: str
+    column: str
     written: ColumnFormat  # new rows are read in the same way
     levels: tuple[str, ...] = ()  # a category's labels, with the reference first
     logged: bool = False
     low: float = 0.0
     high: float = 0.0
     typical: float = 0.0  # the mean, or the position of the commonest level
+    part: str | None = None  # one of `DATE_PARTS`, or `BLANK`, in place of the column itself
+    fill: float | None = None  # the value that a gap takes
+    pooled: bool = False  # whether every other label counts as `POOLED_LEVEL`
+    knots: tuple[float, ...] = ()  # of a spline, from end to end; logged, if the feature is
+
+    @property
+    def name(self) -> str:
+        return part_name(self.column, self.part) if self.part else self.column
 
     @property
     def kind(self) -> Kind:
-        return self.written.kind
+        return Kind.LABEL if self.part else self.written.kind
 
     @property
     def label(self) -> str:
@@ -37,38 +50,82 @@ class Feature:
     def values(self, table: Table, column: str) -> Vector:
         """A quantity's numbers, or positions in `levels`. NaN is missing or never seen."""
         if not self.levels:
-            return table.numbers(column)
-        codes, labels = labels_of(table, column)
+            numbers = table.numbers(column)
+            return numbers if self.fill is None else np.where(np.isnan(numbers), self.fill, numbers)
+        codes, labels = labels_of(table, column, self.part)
         loosely = {_loose(level): position for position, level in enumerate(self.levels)}
         exactly = {level: position for position, level in enumerate(self.levels)}
         if len(loosely) < len(exactly):  # case or spacing tells some levels apart
             loosely = {}
-        positions = [exactly.get(label, loosely.get(_loose(label), np.nan)) for label in labels]
-        return np.asarray(np.take([*positions, np.nan], codes))
+        unseen = exactly[POOLED_LEVEL] if self.pooled else np.nan
+        positions = [exactly.get(label, loosely.get(_loose(label), unseen)) for label in labels]
+        gap = np.nan if self.fill is None else self.fill
+        return np.array([*positions, gap], dtype=float).take(codes)
 
     def show(self, value: float) -> str:
         """One of `values`, as the user would write it."""
         return self.levels[int(value)] if self.levels else spell(value, self.kind)
 
 
-def learn_feature(table: Table, name: str, spec: Spec, rows: Positions) -> Feature:
-    written, logged = table.formats[name], name in spec.logged
-    if written.kind is not Kind.LABEL and name not in spec.categorical:
-        if name in dict(spec.references):
-            raise InputError(f'"{name}" has no levels to choose from. Treat it as a category.')
-        low, high, mean = table.extent(name, rows)
-        return Feature(name, written, logged=logged, low=low, high=high, typical=mean)
-    if logged or name in dict(spec.powers):
-        raise InputError(f'"{name}" is a category, so it has no logarithm or power. Remove that.')
+def learn_features(table: Table, spec: Spec, rows: Positions) -> list[Feature]:
+    """The columns, then the date parts, then an indicator for each pattern of filled numbers."""
+    sources = [*((name, None) for name in spec.features), *spec.date_parts]
+    features = [learn_feature(table, column, spec, rows, part) for column, part in sources]
+    patterns: dict[bytes, str] = {}
+    for feature in features:
+        is_filled = not feature.levels and feature.fill is not None
+        if is_filled and (gaps := np.isnan(table.numbers(feature.column)[rows])).any():
+            patterns.setdefault(np.packbits(gaps).tobytes(), feature.column)
+    markers = [_category(table, name, spec, rows, BLANK) for name in patterns.values()]
+    for name in {marker.name for marker in markers} & {*spec.features, spec.target}:
+        raise InputError(f'Filling gaps needs the name "{name}". Rename that column.')
+    return features + markers
 
-    codes, labels = labels_of(table, name)
-    counts = np.bincount(codes[rows], minlength=len(labels))
-    if (distinct := np.count_nonzero(counts)) > limits.LEVELS:
-        raise InputError(
-            f'"{name}" has {distinct:,} different labels, and the limit is {limits.LEVELS}. '
-            "Leave it out, or group its labels."
-        )
-    levels = [labels[code] for code in np.flatnonzero(counts)]
+
+def learn_feature(
+    table: Table, column: str, spec: Spec, rows: Positions, part: str | None = None
+) -> Feature:
+    if part or table.kinds[column] is Kind.LABEL or column in spec.categorical:
+        return _category(table, column, spec, rows, part)
+    logged, fill, knots = column in spec.logged, None, np.empty(0)
+    low, high, mean = table.extent(column, rows)
+    if spec.fill_gaps or column in dict(spec.splines):
+        values = table.numbers(column)[rows]
+        if np.isnan(values).all():
+            raise InputError(f'"{column}" is blank in every fitted row. Leave it out.')
+        if spec.fill_gaps and column != spec.target:
+            fill = float(np.nanmedian(values))
+            values = np.where(np.isnan(values), fill, values)
+            low, high, mean = float(values.min()), float(values.max()), float(values.mean())
+        if df := dict(spec.splines).get(column):
+            shares = np.linspace(0, 1, df + 1)
+            knots = np.unique(np.quantile(np.log(values) if logged else values, shares))
+    bends = tuple(knots.tolist()) if len(knots) > 2 else ()
+    return Feature(
+        column, table.formats[column], (), logged, low, high, mean, None, fill, knots=bends
+    )
+
+
+def _category(table: Table, column: str, spec: Spec, rows: Positions, part: str | None) -> Feature:
+    name = part_name(column, part) if part else column
+    codes, labels = labels_of(table, column, part)
+    gaps, *tally = np.bincount(codes[rows].astype(np.intp) + 1, minlength=len(labels) + 1)
+    counts = pd.Series(tally, labels, dtype=int).loc[lambda each: each > 0]
+    pooled = False
+    if name in spec.pooled:
+        common = counts.nlargest(MOST_UNPOOLED_LEVELS).loc[lambda n: n >= FEWEST_UNPOOLED_ROWS]
+        total = counts.sum()
+        counts = counts[counts.index.isin(common.index) & (counts.index != POOLED_LEVEL)]
+        if pooled := bool(total > counts.sum()):
+            counts[POOLED_LEVEL] = total - counts.sum()
+    elif len(counts) > limits.LEVELS:
+        text = f'"{name}" has {len(counts):,} different labels, and the limit is {limits.LEVELS}.'
+        pool = Remedy("Pool its rare labels", spec.adding("pooled", name))
+        raise NeedsChoice(f"{text} Leave it out, or pool its rare labels.", spec, pool)
+    if gaps:
+        counts[BLANK_LEVEL] = gaps + counts.get(BLANK_LEVEL, 0)
+
+    levels = counts.index.tolist()
     reference = dict(spec.references).get(name, levels[0])
     if reference not in levels:
         raise InputError(
@@ -76,16 +133,28 @@ def learn_feature(table: Table, name: str, spec: Spec, rows: Positions) -> Featu
             f"Choose the reference from {phrases.quoted(levels)}."
         )
     levels.sort(key=lambda level: level != reference)
-    return Feature(name, written, tuple(levels), typical=levels.index(labels[counts.argmax()]))
+    return Feature(
+        column,
+        table.formats[column],
+        tuple(levels),
+        typical=levels.index(counts.idxmax()),
+        part=part,
+        fill=levels.index(BLANK_LEVEL) if gaps else None,
+        pooled=pooled,
+    )
 
 
-def labels_of(table: Table, name: str) -> tuple[np.ndarray, list[str]]:
+def labels_of(table: Table, column: str, part: str | None = None) -> tuple[np.ndarray, list[str]]:
     """Any column as codes (-1 for a gap) into its distinct labels, which are in sorted order."""
-    kind = table.kinds[name]
+    cells, kind = table.frame[column], table.kinds[column]
+    if part == BLANK:
+        return cells.isna().to_numpy().astype(np.int8), ["no", "yes"]
+    if part:
+        codes, numbers = pd.factorize(DATE_PARTS[part].number(cells.dt), sort=True)
+        return codes, [DATE_PARTS[part].label(int(number)) for number in numbers]
     if kind is Kind.LABEL:
-        column = table.frame[name].cat
-        return column.codes.to_numpy(), column.categories.tolist()
-    codes, distinct = pd.factorize(table.numbers(name), sort=True)
+        return cells.cat.codes.to_numpy(), cells.cat.categories.tolist()
+    codes, distinct = pd.factorize(table.numbers(column), sort=True)
     return codes, [spell(value, kind, digits=15) for value in distinct]
 
 

@@ -3,14 +3,16 @@
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 
 from mlr_app import phrases
 from mlr_app.analysis.design.encoding import Encoding, learn_encoding
-from mlr_app.analysis.design.features import Feature, Positions, learn_feature
+from mlr_app.analysis.design.features import Feature, Positions, learn_feature, learn_features
+from mlr_app.analysis.design.rows import select_rows
 from mlr_app.analysis.design.spec import Spec
 from mlr_app.errors import InputError
 from mlr_app.memo import lazy
-from mlr_app.reading import ALL_ROWS, Kind, Question, Table
+from mlr_app.reading import ALL_ROWS, Question, Table
 from mlr_core import Matrix, Problem, Vector, hold_out
 
 PLOTTED_ROWS = 2_000
@@ -34,6 +36,7 @@ class Part:
     X: Matrix
     y: Vector  # logged, if the target is
     weights: Vector | None
+    clusters: np.ndarray | None  # each row's, numbered from 0
 
     def __len__(self) -> int:
         return len(self.y)
@@ -107,32 +110,23 @@ def build_design(table: Table, spec: Spec) -> Design:
     -------
     Design
     """
-    spec.validate()
     refuse_open_questions(table, spec.columns)
-    for role, name in (("target", spec.target), ("weights", spec.weights)):
-        if name and table.kinds[name] is not Kind.NUMBER:
-            raise InputError(
-                f'"{name}" holds {table.kinds[name]}s, and the {role} must be numbers. '
-                "Choose another column, or change its type."
-            )
-    usable, gaps, notes = _usable_rows(table, spec)
-    training, held_out = _split(usable, spec)
+    spec.validate(table)
+    selection = select_rows(table, spec)
+    training, held_out = _split(selection.usable, spec)
     target = learn_feature(table, spec.target, spec, training)
-    _refuse_unfit_target(target, rows=int(usable.sum()))
+    _refuse_unfit_target(target, rows=int(selection.usable.sum()))
 
-    features = [learn_feature(table, name, spec, training) for name in spec.features]
-    columns = {feature.name: feature.values(table, feature.name) for feature in features}
+    features = learn_features(table, spec, training)
+    columns = {feature.name: feature.values(table, feature.column) for feature in features}
     encoding = learn_encoding(target, features, spec, _take(columns, training))
     if held_out.size:
-        unseen = np.any([np.isnan(values[held_out]) for values in columns.values()], axis=0)
-        notes.append(f"{phrases.count(held_out.size, 'row')} held out of the fit, to test it.")
-        notes += _left_out(table, held_out[unseen], "held out, with a label that no fitted row has")
-        held_out = held_out[~unseen]
-    notes += [
-        f'"{feature.name}" counts in days since 1970-01-01.'
-        for feature in features
-        if feature.kind is Kind.DATE and not feature.levels
-    ]
+        selection.notes.append(
+            f"{phrases.count(held_out.size, 'row')} held out of the fit, to test it."
+        )
+        unseen = np.any([np.isnan(values) for values in columns.values()], axis=0)
+        selection.leave_out(unseen, "held out, with a label that no fitted row has")
+        held_out = held_out[~unseen[held_out]]
 
     def part(rows: Positions) -> Part:
         chosen, y = _take(columns, rows), table.numbers(spec.target)[rows]
@@ -142,10 +136,15 @@ def build_design(table: Table, spec: Spec) -> Design:
             X=encoding.matrix(chosen),
             y=np.log(y) if spec.logs_target else y,
             weights=table.numbers(spec.weights)[rows] if spec.weights else None,
+            clusters=pd.factorize(table.frame[spec.cluster].iloc[rows])[0]
+            if spec.cluster
+            else None,
         )
 
     tested = part(held_out) if held_out.size else None
-    return Design(table, spec, encoding, part(training), tested, gaps, tuple(notes))
+    return Design(
+        table, spec, encoding, part(training), tested, selection.gaps, (*selection.notes,)
+    )
 
 
 def sample_positions(rows: int, most: int) -> np.ndarray:
@@ -173,68 +172,12 @@ def _refuse_unfit_target(target: Feature, rows: int) -> None:
         )
 
 
-def _usable_rows(table: Table, spec: Spec) -> tuple[np.ndarray, dict[str, int], list[str]]:
-    """A mask of the rows that can be fitted, the cost of gaps, and a note on each loss."""
-    usable = np.ones(len(table.frame), dtype=bool)
-    notes: list[str] = []
-
-    def leave_out(rows: np.ndarray, reason: str) -> None:
-        if rows.any():
-            notes.extend(_left_out(table, np.flatnonzero(rows & usable), reason))
-            usable[rows] = False
-
-    def refuse(rows: np.ndarray, cause: str) -> None:
-        if np.any(rows & usable):
-            raise InputError(
-                cause.replace("{lines}", phrases.name_lines(table.frame.index[rows & usable]))
-            )
-
-    if spec.excluded_lines:
-        excluded = table.frame.index.isin(spec.excluded_lines)
-        if absent := sorted(set(spec.excluded_lines) - set(table.frame.index[excluded])):
-            raise InputError(f"There is no data row to exclude at {phrases.name_lines(absent)}.")
-        leave_out(excluded, "excluded by you")
-    lost: dict[str, int] = {}
-    for name in spec.columns:
-        if table.kinds[name] is Kind.LABEL or np.isnan(table.extent(name).low):
-            blank = table.frame[name].isna().to_numpy() & usable
-            lost |= {name: int(blank.sum())} if blank.any() else {}
-            leave_out(blank, f'no value for "{name}"')
-    if spec.weights:
-        weights = table.numbers(spec.weights)
-        refuse(
-            weights < 0, f'"{spec.weights}" is negative at {{lines}}. Weights must be 0 or more.'
-        )
-        leave_out(weights == 0, "a weight of zero")
-    for name in spec.logged:
-        if table.kinds[name] is not Kind.LABEL:
-            refuse(
-                table.numbers(name) <= 0,
-                f'"{name}" has no logarithm at {{lines}}, where it is zero or negative. '
-                "Use it unlogged, or exclude those rows.",
-            )
-    if not usable.any():
-        gaps = table.frame[list(spec.columns)].isna().mean().nlargest(3)
-        causes = [f'"{name}" is {share:.1%} blank.' for name, share in gaps.items() if share]
-        raise InputError(
-            " ".join(["No rows are left to fit.", *(causes or notes), "Choose other columns."])
-        )
-    return usable, lost, notes
-
-
 def _split(usable: np.ndarray, spec: Spec) -> tuple[Positions, np.ndarray]:
     rows = np.flatnonzero(usable)
     if not spec.hold_out:
         return ALL_ROWS if usable.all() else rows, rows[:0]
     training, held_out = hold_out(len(rows), spec.hold_out, spec.seed)
     return rows[training], rows[held_out]
-
-
-def _left_out(table: Table, rows: np.ndarray, reason: str) -> list[str]:
-    if not rows.size:
-        return []
-    lines = phrases.name_lines(table.frame.index[rows])
-    return [f"{phrases.count(rows.size, 'row')} left out ({reason}): {lines}."]
 
 
 def _take(columns: dict[str, Vector], rows: Positions) -> dict[str, Vector]:

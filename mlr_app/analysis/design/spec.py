@@ -1,15 +1,28 @@
 """What the user asked for: which columns, in which form, on which rows."""
 
+import operator
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
 from mlr_app import limits, phrases
+from mlr_app.analysis.design.date_parts import DATE_PARTS, part_name
 from mlr_app.analysis.design.term_kinds import TERM_KINDS, Role, TermKind
-from mlr_app.errors import InputError
+from mlr_app.errors import InputError, refuse_unknown
 from mlr_app.reading import Kind, Table
 
 LARGEST_HOLD_OUT = 0.5
+HC3 = "robust (HC3)"
+COMPARISONS: dict[str, Callable[[Any, Any], Any]] = {
+    "=": operator.eq,
+    "!=": operator.ne,
+    "<": operator.lt,
+    "<=": operator.le,
+    ">": operator.gt,
+    ">=": operator.ge,
+}
+
+Condition = tuple[str, str, str]  # a column, one of `COMPARISONS`, and a value
 
 
 @dataclass(frozen=True)
@@ -36,8 +49,18 @@ class Spec:
         Rows to leave out, by their line in the file.
     hold_out, seed
         The share of the rows that is kept back for testing, and the seed of every random choice.
-    robust
-        HC3 standard errors.
+    robust, cluster, newey_west
+        Standard errors: HC3, clustered by a column, or Newey and West's with this many lags.
+    splines
+        Pairs of a feature and the degrees of freedom of its natural cubic spline.
+    date_parts
+        Pairs of a date column and a part, each of which makes a category such as `month(date)`.
+    pooled
+        Categories whose rare labels share one level.
+    where
+        Conditions that a row must meet, such as `("year", ">=", "2020")`.
+    fill_gaps
+        True fills a feature's gaps, False leaves those rows out, and None asks if they are most.
     """
 
     target: str
@@ -54,44 +77,91 @@ class Spec:
     hold_out: float = 0.0
     seed: int = 0
     robust: bool = False
+    cluster: str | None = None
+    newey_west: int | None = None
+    splines: tuple[tuple[str, int], ...] = ()
+    date_parts: tuple[tuple[str, str], ...] = ()
+    pooled: tuple[str, ...] = ()
+    where: tuple[Condition, ...] = ()
+    fill_gaps: bool | None = False
+
+    @property
+    def predictors(self) -> tuple[str, ...]:
+        """The features, and the categories that are made of dates."""
+        return (*self.features, *(part_name(*each) for each in self.date_parts))
+
+    @property
+    def inputs(self) -> tuple[str, ...]:
+        """The columns that a prediction needs."""
+        return tuple(dict.fromkeys((*self.features, *(name for name, _ in self.date_parts))))
 
     @property
     def columns(self) -> tuple[str, ...]:
-        """Every column that a row needs in order to be fitted."""
-        weights = (self.weights,) if self.weights else ()
-        return tuple(dict.fromkeys((self.target, *self.features, *weights)))
+        """Every column that the fit reads."""
+        others = filter(None, [self.weights, self.cluster, *(each[0] for each in self.where)])
+        return tuple(dict.fromkeys((self.target, *self.inputs, *others)))
+
+    @property
+    def errors(self) -> str:
+        """The kind of standard errors, in words. Empty for classical ones."""
+        if self.cluster:
+            return f'clustered by "{self.cluster}"'
+        if self.newey_west is not None:
+            return f"Newey-West, with {phrases.count(self.newey_west, 'lag')}"
+        return HC3 * self.robust
+
+    def with_errors(
+        self, *, robust: bool = False, cluster: str | None = None, newey_west: int | None = None
+    ) -> Self:
+        return replace(self, robust=robust, cluster=cluster, newey_west=newey_west)
+
+    def adding(self, field: str, entry: object) -> Self:
+        """With one more entry in one of its lists."""
+        longer: dict[str, Any] = {field: (*getattr(self, field), entry)}
+        return replace(self, **longer)
 
     @property
     def logs_target(self) -> bool:
         return self.target in self.logged
 
     def degree_of(self, feature: str) -> int:
-        return dict(self.powers).get(feature, self.degree)
+        return dict(self.powers).get(feature, 1 if feature in dict(self.splines) else self.degree)
 
     def with_degree(self, feature: str, degree: int) -> Self:
-        return replace(self, powers=tuple((dict(self.powers) | {feature: degree}).items()))
+        """Of the feature's spline if it has one, and otherwise of its powers."""
+        field = "splines" if feature in dict(self.splines) else "powers"
+        changed: dict[str, Any] = {
+            field: (*(dict(getattr(self, field)) | {feature: degree}).items(),)
+        }
+        return replace(self, **changed)
 
     def role_of(self, table: Table, name: str) -> Role:
         if name == self.target:
             return Role.TARGET
-        if table.kinds[name] is Kind.LABEL:
+        kind = table.kinds.get(name, Kind.LABEL)
+        role = Role.DATE if kind is Kind.DATE else Role(0)
+        if name not in self.predictors:
+            return role
+        if kind is Kind.LABEL:
             return Role.LABELS
-        return Role.RECODED if name in self.categorical else Role.QUANTITY
+        return role | (Role.RECODED if name in self.categorical else Role.QUANTITY)
 
     def with_columns(self, target: str, features: tuple[str, ...]) -> Self:
         """The same model on other columns, forgetting choices about those that left."""
         features = tuple(name for name in features if name != target)
-        kept = {*features, *({target} & {self.target})}
         weights = None if self.weights == target else self.weights
         moved = replace(self, target=target, features=features, weights=weights)
-        return moved._keeping(lambda kind, name: name in kept)
+        kept = {*moved.predictors, *({target} & {self.target})}
+        return moved._keeping(lambda kind, name: name in kept or kind.suits is Role.DATE)
 
-    def without(self, feature: str) -> Self:
-        return self.with_columns(self.target, tuple(f for f in self.features if f != feature))
+    def without(self, predictor: str) -> Self:
+        parts = tuple(each for each in self.date_parts if part_name(*each) != predictor)
+        features = tuple(name for name in self.features if name != predictor)
+        return replace(self, date_parts=parts).with_columns(self.target, features)
 
     def suited_to(self, table: Table) -> Self:
         """Without the choices that their columns do not have, such as a category's square."""
-        return self._keeping(lambda kind, name: self.role_of(table, name) in kind.suits)
+        return self._keeping(lambda kind, name: bool(self.role_of(table, name) & kind.suits))
 
     def _keeping(self, keeps: Callable[[TermKind, str], bool]) -> Self:
         kept: dict[str, Any] = {
@@ -104,19 +174,34 @@ class Spec:
         }
         return replace(self, **kept)
 
-    def validate(self) -> None:
-        """Refuse what is wrong whatever the table holds."""
-        if not self.features:
+    def validate(self, table: Table) -> None:
+        """Refuse a model that cannot be built on this table, with the reason."""
+        refuse_unknown("column", self.columns, table.kinds)
+        refuse_unknown("date part", (part for _, part in self.date_parts), DATE_PARTS)
+        refuse_unknown("comparison", (sign for _, sign, _ in self.where), COMPARISONS)
+        if not self.predictors:
             raise InputError(
                 f'There is no feature to predict "{self.target}" from. Choose at least one.'
             )
-        if len(set(self.features)) < len(self.features):
+        for role, column in (("target", self.target), ("weights", self.weights)):
+            if column and table.kinds[column] is not Kind.NUMBER:
+                raise InputError(
+                    f'"{column}" holds {table.kinds[column]}s, and the {role} must be numbers. '
+                    "Choose another column, or change its type."
+                )
+        if self.robust + bool(self.cluster) + (self.newey_west is not None) > 1:
+            raise InputError("Standard errors are robust, clustered or Newey-West. Choose one.")
+        if (self.newey_west or 0) < 0:
+            raise InputError(f"The number of lags is {self.newey_west}. Choose 0 or more.")
+        for name in dict(self.powers).keys() & dict(self.splines).keys():
+            raise InputError(f'"{name}" has both powers and a spline. Remove one of them.')
+        if len(set(self.predictors)) < len(self.predictors):
             raise InputError("A feature is named twice. Name each one once.")
         if self.target in self.features:
             raise InputError(
                 f'"{self.target}" is the target, so it cannot be a feature too. Remove one of them.'
             )
-        for degree in (self.degree, *dict(self.powers).values()):
+        for degree in (self.degree, *dict(self.powers + self.splines).values()):
             if not 1 <= degree <= limits.DEGREE:
                 raise InputError(f"The degree is {degree}. Choose one from 1 to {limits.DEGREE}.")
         if not 0 <= self.hold_out <= LARGEST_HOLD_OUT:
@@ -129,12 +214,22 @@ class Spec:
             if first == second:
                 raise InputError(f'"{first}" cannot interact with itself. Raise its degree.')
         for kind in TERM_KINDS:
-            allowed = {*self.features, *[self.target] * (Role.TARGET in kind.suits)}
             for name in (n for entry in getattr(self, kind.field) for n in kind.columns(entry)):
-                if name not in allowed:
-                    raise InputError(
-                        f'"{name}" is not a feature of the model. Add it as one first.'
-                    )
+                _require_role(name, self.role_of(table, name), kind)
+
+
+def _require_role(name: str, role: Role, kind: TermKind) -> None:
+    if role & kind.suits or (role is Role.LABELS and Role.RECODED in kind.suits):
+        return
+    if kind.suits is Role.DATE:
+        raise InputError(
+            f'"{name}" does not hold dates. Choose another column, or change its type.'
+        )
+    if not role & Role.FEATURE:
+        raise InputError(f'"{name}" is not a feature of the model. Add it as one first.')
+    if role & Role.CATEGORY:
+        raise InputError(f'"{name}" is a category, so it has no logarithm or curve. Remove that.')
+    raise InputError(f'"{name}" has no levels to choose from. Treat it as a category.')
 
 
 @dataclass(frozen=True)
@@ -149,3 +244,11 @@ class Remedy:
         rows = phrases.name_lines(lines) if len(lines) <= 2 else phrases.count(len(lines), "row")
         excluded = tuple(sorted({*spec.excluded_lines, *lines}))
         return cls(f"Exclude {rows}", replace(spec, excluded_lines=excluded))
+
+
+class NeedsChoice(InputError):
+    """A model that is refused as it stands, with the changes that would mend it."""
+
+    def __init__(self, text: str, spec: Spec, *remedies: Remedy) -> None:
+        super().__init__(text)
+        self.spec, self.remedies = spec, remedies

@@ -14,15 +14,17 @@ class Role(Flag):
     QUANTITY = auto()
     LABELS = auto()
     RECODED = auto()  # numbers or dates that are treated as categories
+    DATE = auto()  # whether or not it is a feature
     CATEGORY = LABELS | RECODED
     FEATURE = QUANTITY | CATEGORY
 
 
 class Partner(Enum):
-    """A setting that is chosen from the table. The value is its name in `--help`."""
+    """A setting that is a word. The value is its name in `--help`."""
 
     FEATURE = "COL"
     LEVEL = "LEVEL"
+    PART = "PART"
 
 
 @dataclass(frozen=True)
@@ -69,6 +71,25 @@ TERM_KINDS = (
         "Degree of {}",
     ),
     TermKind(
+        "splines",
+        "--spline",
+        "Smooth curves of",
+        "A natural cubic spline with this many degrees of freedom, and knots at the quantiles.",
+        Role.QUANTITY,
+        range(1, limits.DEGREE + 1),
+        "Flexibility of {}",
+        first=4,
+    ),
+    TermKind(
+        "date_parts",
+        "--date-part",
+        "Parts of dates",
+        "A date's year, quarter, month, weekday or hour, as a category.",
+        Role.DATE,
+        Partner.PART,
+        "{1} of {0}",
+    ),
+    TermKind(
         "interactions",
         "--interaction",
         "Interactions",
@@ -83,6 +104,13 @@ TERM_KINDS = (
         "Treat as categories",
         "One level for each different number.",
         Role.QUANTITY | Role.RECODED,
+    ),
+    TermKind(
+        "pooled",
+        "--pool",
+        "Pool the rare labels of",
+        "Rare labels, and any new ones, share one level.",
+        Role.CATEGORY,
     ),
     TermKind(
         "references",

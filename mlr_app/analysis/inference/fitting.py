@@ -9,7 +9,7 @@ from mlr_app.analysis.design.matrix import Design, Part
 from mlr_app.analysis.inference.uncertainty import Uncertainty, Whitening
 from mlr_app.memo import lazy
 from mlr_app.phrases import name_lines
-from mlr_core import Descent, Exact, Problem, Solution, Solver, Status, Vector
+from mlr_core import Descent, Exact, Matrix, Problem, Solution, Solver, Status, Vector
 
 ROUNDING = 4 * np.finfo(float).eps
 PERFECT_SHARE = 1e-24  # of the variance left unexplained: twelve digits of the target
@@ -176,11 +176,15 @@ class Result:
             why = "with as many terms as rows the fit is perfect, whatever the data"
         elif self.is_perfect:
             why = "the fit is perfect. Check that no feature is computed from the target"
+        elif (clusters := self.design.training.clusters) is not None and not clusters.any():
+            why = "all the rows are in one cluster. Cluster by a column that varies"
+        elif (self.design.spec.newey_west or 0) >= len(self.design.training):
+            why = "there are as many lags as rows. Choose fewer lags"
         elif self.design.spec.robust and (pinned := self.leverage > FULL_LEVERAGE).any():
             lines = name_lines(self.design.training.lines[pinned])
             why = (
                 f"robust (HC3) errors are undefined at leverage 1, as at {lines}. "
-                "Use classical errors, or exclude those rows"
+                "Use classical errors, or pool the rare labels"
             )
         else:
             return ""
@@ -190,15 +194,23 @@ class Result:
     def uncertainty(self) -> Uncertainty | None:
         if self.why_no_inference:
             return None
-        rows = self.design.training
-        if self.design.spec.robust:
-            weights = 1.0 if rows.weights is None else rows.weights
-            scores = weights * self.least_squares.residuals / (1 - self.leverage)
-            root = self.whitening.sandwich_root(rows.X, scores)
-        else:
-            root = self.sigma * np.eye(self.rank)
-        noise = self.sigma / self.mean_weight**0.5
-        return Uncertainty(self.whitening.times(root), noise, self.residual_df)
+        root, df = self._covariance_root()
+        return Uncertainty(self.whitening.times(root), self.sigma / self.mean_weight**0.5, df)
+
+    def _covariance_root(self) -> tuple[Matrix, int]:
+        """In whitened coordinates, with the degrees of freedom of t. Corrections are Stata's."""
+        spec, rows, df = self.design.spec, self.design.training, self.residual_df
+        if not spec.errors:
+            return self.sigma * np.eye(self.rank), df
+        n, X, whitening = len(rows), rows.X, self.whitening
+        scores = self.least_squares.residuals * (1.0 if rows.weights is None else rows.weights)
+        if rows.clusters is not None:
+            groups = int(rows.clusters.max()) + 1
+            correction = groups / (groups - 1) * (n - 1) / df
+            return whitening.cluster_root(X, scores, rows.clusters) * correction**0.5, groups - 1
+        if spec.newey_west is not None:
+            return whitening.sandwich_root(X, scores, spec.newey_west) * (n / df) ** 0.5, df
+        return whitening.sandwich_root(X, scores / (1 - self.leverage)), df
 
     def _score(self, problem: Problem, residuals: Vector) -> Scores:
         mse = 2 * float(problem.loss(self.solution.parameters))

@@ -2,12 +2,13 @@
 
 Everything follows from one change of coordinates. `whiten` maps a row of the design matrix to
 u, in which the weighted cross-products are the identity. There the leverage is w·|u|², the
-classical covariance is σ²·I, and the HC3 sandwich is only its filling.
+classical covariance is σ²·I, and a sandwich is only its filling.
 """
 
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import chain
 from typing import Self
 
 import numpy as np
@@ -17,6 +18,7 @@ from mlr_core import Matrix, Problem, Vector
 
 CONFIDENCE = 0.95
 BLOCK_NUMBERS = 2**18
+EMPTY_DIRECTION = 1e-10
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,14 +48,28 @@ class Whitening:
             lengths[rows] = np.einsum("ij,ij->i", whitened, whitened)
         return lengths
 
-    def sandwich_root(self, X: Matrix, scores: Vector) -> Matrix:
-        """A square root of the sum over rows of score² · u uᵀ."""
-        filling = np.zeros((self.matrix.shape[1],) * 2)
-        for rows, whitened in self.blocks(X):
-            whitened *= scores[rows, None]
-            filling += whitened.T @ whitened
-        variances, directions = np.linalg.eigh(filling)
+    def sandwich_root(self, X: Matrix, scores: Vector, lags: int = 0) -> Matrix:
+        """A square root of the sum over rows of score² · u uᵀ, with Bartlett's weights on lags.
+
+        Those weights are what comes of squaring the moving sums of `lags + 1` neighbours.
+        """
+        rank = self.matrix.shape[1]
+        filling, earlier = np.zeros((rank, rank)), np.zeros((lags + 1, rank))
+        ending = [np.zeros((lags, rank))]  # the windows that run off the last row
+        for block in chain((u * scores[rows, None] for rows, u in self.blocks(X)), ending):
+            if lags:
+                totals = np.vstack([earlier, earlier[-1] + block.cumsum(axis=0)])
+                block, earlier = totals[lags + 1 :] - totals[: -lags - 1], totals[-lags - 1 :]
+            filling += block.T @ block
+        variances, directions = np.linalg.eigh(filling / (lags + 1))
         return np.asarray(directions * np.sqrt(variances.clip(min=0)))
+
+    def cluster_root(self, X: Matrix, scores: Vector, clusters: np.ndarray) -> Matrix:
+        """The same for the sums of score · u within clusters, without its empty directions."""
+        centred = (scores * (column - mean) for column, mean in zip(X.T, self.centre, strict=True))
+        sums = np.array([np.bincount(clusters, each) for each in chain([scores], centred)])
+        directions, sizes, _ = np.linalg.svd(self.matrix.T @ sums, full_matrices=False)
+        return np.asarray((directions * sizes)[:, sizes >= EMPTY_DIRECTION * sizes[0]])
 
     def times(self, root: Matrix) -> Self:
         return type(self)(self.centre, self.matrix @ root)
@@ -104,7 +120,7 @@ class FTest:
 def wald(estimates: Vector, root: Matrix, residual_df: int) -> FTest:
     """Test that estimates b, of covariance R Rᵀ, are all zero: F = bᵀ(R Rᵀ)⁻¹b / df."""
     df, errors = len(estimates), row_lengths(root)
-    if not df or not errors.all():
+    if not 0 < df <= root.shape[1] or not errors.all():
         return FTest(df, residual_df)
     # That form is the squared length of the shortest z with R z = b.
     z = estimates / errors

@@ -8,9 +8,9 @@ from typing import Self
 import numpy as np
 
 from mlr_app import phrases
-from mlr_app.analysis.design.encoding import Variable
 from mlr_app.analysis.design.features import Feature
 from mlr_app.analysis.design.matrix import Design, Part
+from mlr_app.analysis.design.terms import Variable
 from mlr_app.analysis.inference.fitting import Result
 from mlr_core import Matrix, Vector
 
@@ -38,7 +38,7 @@ class Axis:
             levels = np.sort(commonest[counts[commonest] > 0]).astype(float)
             places = np.add.outer(np.arange(len(levels)), [-LEVEL_WIDTH, LEVEL_WIDTH]).ravel()
             return cls(feature, levels.repeat(2), places, np.arange(len(places) - 1) % 2 == 0)
-        count = curve_knots if design.spec.degree_of(feature.name) > 1 else STRAIGHT_KNOTS
+        count = curve_knots if design.encoding.is_curved(feature.name) else STRAIGHT_KNOTS
         seen = [part.columns[feature.name][part.plotted] for part in parts_of(design)]
         values = np.concatenate(seen)
         low, high = Variable(feature).evaluate(np.array([values.min(), values.max()]))

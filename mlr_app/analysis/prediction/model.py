@@ -32,7 +32,7 @@ class Model:
     solver: str
     rows: int
     weights: Weights | None
-    robust: bool
+    errors: str  # their kind, in words; empty for classical ones
     encoding: Encoding
     estimates: Vector  # to read: coefficients of the raw terms, NaN where there is none
     parameters: Vector  # to compute with: coefficients of the centred terms
@@ -63,7 +63,7 @@ class Model:
             solver=name_of(result.solver),
             rows=len(design.training),
             weights=Weights(spec.weights, result.mean_weight) if spec.weights else None,
-            robust=spec.robust,
+            errors=spec.errors,
             encoding=design.encoding,
             estimates=result.estimates,
             parameters=result.solution.parameters,

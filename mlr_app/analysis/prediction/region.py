@@ -44,8 +44,8 @@ def _quantities_given_labels(design: Design, correlations: Matrix) -> Matrix:
     The labels get no axes, since one row of a rare label would stretch the region to hold anything.
     """
     terms = design.encoding.terms
-    quantities = np.array([term.is_plain_quantity for term in terms])
-    indicators = np.array([len(term.factors) == 1 for term in terms]) & ~quantities
+    quantities = np.array([term.is_first_order and term.is_numeric for term in terms])
+    indicators = np.array([term.is_first_order for term in terms]) & ~quantities
     departures = np.eye(len(terms))[:, quantities]
     departures[indicators] = -np.linalg.lstsq(
         correlations[np.ix_(indicators, indicators)],

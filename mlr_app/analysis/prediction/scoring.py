@@ -56,7 +56,7 @@ class _Notes:
 
 def read_rows(model: Model, data: bytes | Path | pd.DataFrame, options: ReadOptions) -> Table:
     """The model's markers hold too, unless `options` say otherwise."""
-    expected = {feature.name: feature.written for feature in model.encoding.features}
+    expected = model.encoding.inputs
     answered = options.missing + options.not_missing
     missing = (*options.missing, *(code for code in model.missing if code not in answered))
     real = (*options.not_missing, *(code for code in model.not_missing if code not in answered))
@@ -71,29 +71,38 @@ def predict(model: Model, table: Table, rows: Positions = ALL_ROWS) -> pd.DataFr
     found = _match_columns(model, table)
     refuse_open_questions(table, tuple(found.values()))
     lines = table.frame.index[rows]
-    notes, columns = _Notes(len(lines)), {}
-    damaged = lines.isin(list(table.row_faults))
-    if damaged.any():
-        notes.add(damaged, lines.map(table.row_faults).to_numpy(dtype=object))
+    notes, cautions = _Notes(len(lines)), []
+
+    def faulty(faults: dict[int, str]) -> np.ndarray:
+        if (mask := lines.isin(list(faults))).any():
+            notes.add(mask, lines.map(faults).to_numpy(dtype=object))
+        return mask
+
+    damaged = faulty(table.row_faults)
+    unread = {name: faulty(table.cell_faults.get(column, {})) for name, column in found.items()}
+    columns, told = {}, set()
     for feature in model.encoding.features:
-        column = found[feature.name]
+        name, column = feature.column, found[feature.column]
         values = columns[feature.name] = feature.values(table, column)[rows]
         blank = table.frame[column].isna().to_numpy()[rows]
-        faults = table.cell_faults.get(column, {})
-        if (unread := lines.isin(list(faults))).any():
-            notes.add(unread, lines.map(faults).to_numpy(dtype=object))
-        notes.add(blank & ~damaged & ~unread, f"No {feature.kind} for {feature.name}.")
+        if name not in told and (gaps := blank & ~damaged & ~unread[name]).any():
+            gap = f"No {feature.written.kind} for {name}"
+            if feature.fill is None:
+                notes.add(gaps, f"{gap}.")
+            elif not feature.levels:
+                cautions.append((gaps, f"{gap}, so its median was used."))
+        told.add(name)
         if (unseen := np.isnan(values) & ~blank).any():
-            codes, labels = labels_of(table, column)
+            codes, labels = labels_of(table, column, feature.part)
             remarks = [f'No fitted row has {feature.name} "{label}".' for label in labels]
             notes.add(unseen, np.array(remarks, dtype=object)[codes[rows]])
-    return _predict(model, columns, _weights(model, table)[rows], notes).set_axis(lines)
+    return _predict(model, columns, _weights(model, table)[rows], notes, cautions).set_axis(lines)
 
 
 def predict_values(model: Model, rows: list[dict[str, float]]) -> pd.DataFrame:
     """The same for a few complete rows, given as each feature's `values`."""
     columns = {name: np.array([row[name] for row in rows], dtype=float) for name in rows[0]}
-    return _predict(model, columns, np.ones(len(rows)), _Notes(len(rows)))
+    return _predict(model, columns, np.ones(len(rows)), _Notes(len(rows)), [])
 
 
 def blank_target_rows(model: Model, table: Table) -> np.ndarray:
@@ -112,9 +121,9 @@ def prediction_notes(model: Model) -> list[str]:
             f'Prediction intervals use each row\'s "{model.weights.column}", '
             "or the average weight if it has none."
         )
-    if model.robust:
+    if model.errors:
         notes.append(
-            "Intervals for the mean are robust (HC3). "
+            f"Intervals for the mean are {model.errors}. "
             "Those for one row still take the scatter to be the same everywhere."
         )
     return notes
@@ -131,7 +140,7 @@ def scoring_notes(model: Model, table: Table) -> list[str]:
 
 def _match_columns(model: Model, table: Table) -> dict[str, str]:
     """Each feature's column, by name. Features "a" and "A" never share one."""
-    wanted, present = [feature.name for feature in model.encoding.features], list(table.kinds)
+    wanted, present = list(model.encoding.inputs), list(table.kinds)
     unclaimed = [name for name in present if name not in wanted]
     found: dict[str, str] = {}
     for name in wanted:
@@ -164,15 +173,21 @@ def _weights(model: Model, table: Table) -> Vector:
 
 
 def _predict(
-    model: Model, columns: dict[str, Vector], weights: Vector, notes: _Notes
+    model: Model,
+    columns: dict[str, Vector],
+    weights: Vector,
+    notes: _Notes,
+    cautions: list[tuple[np.ndarray, str]],
 ) -> pd.DataFrame:
-    """Rows that already have a note stay blank."""
+    """Rows that already have a note stay blank. `cautions` are for rows that do not."""
     quantities = [feature for feature in model.encoding.features if not feature.levels]
     for feature in quantities:
         if feature.logged:
             remark = f"{feature.name} must be positive, as the model takes its logarithm."
             notes.add(columns[feature.name] <= 0, remark)
     usable = notes.counts == 0
+    for rows, caution in cautions:
+        notes.add(rows & usable, caution)
     for feature in quantities:
         values = columns[feature.name]
         notes.add(usable & ((values < feature.low) | (values > feature.high)), _beyond(feature))

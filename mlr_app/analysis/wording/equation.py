@@ -5,7 +5,8 @@ import math
 import numpy as np
 
 from mlr_app import phrases
-from mlr_app.analysis.design.encoding import Encoding, Variable
+from mlr_app.analysis.design.encoding import Encoding
+from mlr_app.analysis.design.terms import Variable
 from mlr_core import Vector
 
 FEWEST_DIGITS = 4
@@ -21,16 +22,9 @@ def equation(encoding: Encoding, estimates: Vector) -> str:
 
 def digits_needed(encoding: Encoding, estimates: Vector) -> int:
     """Enough digits to compute with: terms that cancel, as powers of years do, need more."""
-    sizes = [math.prod(map(_largest, term.factors)) for term in encoding.terms]
+    sizes = [math.prod(factor.size for factor in term.factors) for term in encoding.terms]
     target = Variable(encoding.target)
     low, high = target.evaluate(np.array([encoding.target.low, encoding.target.high]))
     with np.errstate(all="ignore"):
         cancellation = np.nansum(np.abs(estimates) * [1.0, *sizes]) / (high - low)
         return int(np.clip(np.ceil(np.log10(cancellation)) + 3, FEWEST_DIGITS, 17))
-
-
-def _largest(variable: Variable) -> float:
-    if variable.level is not None:
-        return 1.0
-    ends = np.array([variable.feature.low, variable.feature.high])
-    return float(np.abs(variable.evaluate(ends)).max())

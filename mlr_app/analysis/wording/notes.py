@@ -1,11 +1,16 @@
 """All that a person should be told about a fit."""
 
+from collections.abc import Iterator
+
 from mlr_app import phrases
 from mlr_app.analysis.design.defaults import left_out_columns
+from mlr_app.analysis.design.features import POOLED_LEVEL
 from mlr_app.analysis.design.matrix import Design
 from mlr_app.analysis.inference.fitting import Result
 from mlr_app.analysis.wording.sentences import dependency
+from mlr_app.reading import Kind
 
+FEW_CLUSTERS = 20
 LOGGED_PREDICTIONS = (
     "Predictions are in the original units, and estimate the median (the geometric mean), "
     "which lies below the mean."
@@ -19,7 +24,23 @@ def design_notes(design: Design) -> list[str]:
     if left_out := left_out_columns(design.table, design.spec):
         reasons = "; ".join(f'"{name}", as {reason}' for name, reason in left_out.items())
         notes.append(f"Not used as features: {reasons}.")
-    return [*notes, *design.notes]
+    return [*notes, *design.notes, *_feature_notes(design)]
+
+
+def _feature_notes(design: Design) -> Iterator[str]:
+    features, splines = design.encoding.features, dict(design.spec.splines)
+    for feature in features:
+        if feature.kind is Kind.DATE and not feature.levels:
+            yield f'"{feature.name}" counts in days since 1970-01-01.'
+        if feature.pooled:
+            yield f'The rare labels of "{feature.name}", and any new ones, count as {POOLED_LEVEL}.'
+        if (df := max(len(feature.knots) - 1, 1)) < splines.get(feature.name, 0):
+            yield f'Tied values cut the degrees of freedom of "{feature.name}" to {df}.'
+    gappy = [each for each in features if each.fill is not None and not each.part]
+    gappy = [each for each in gappy if design.table.frame[each.column].hasnans]
+    if gappy:
+        filled = (f'"{each.name}" with {each.show(each.fill or 0)}' for each in gappy)
+        yield f"Gaps were filled: {phrases.listing(filled)}. For a number, that is its median."
 
 
 def fit_notes(result: Result) -> list[str]:
@@ -39,8 +60,11 @@ def fit_notes(result: Result) -> list[str]:
         notes.append("Without an intercept, R² is the uncentred one.")
     if spec.logs_target:
         notes.append(f"Coefficients and scores are for log({spec.target}). {LOGGED_PREDICTIONS}")
-    if result.why_no_inference:
+    if result.uncertainty is None:
         notes.append(result.why_no_inference)
-    elif spec.robust:
-        notes.append("Standard errors, tests and intervals are robust (HC3).")
+    elif spec.errors:
+        order = ", in the order of the file" * (spec.newey_west is not None)
+        notes.append(f"Standard errors, tests and intervals are {spec.errors}{order}.")
+        if spec.cluster and (df := result.uncertainty.residual_df) < FEW_CLUSTERS:
+            notes.append(f"With only {df + 1} clusters, they may still be too sure.")
     return notes

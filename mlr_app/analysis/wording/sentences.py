@@ -5,8 +5,9 @@ import math
 import numpy as np
 
 from mlr_app import phrases
-from mlr_app.analysis.design.encoding import Encoding, Term, Variable
+from mlr_app.analysis.design.encoding import Encoding
 from mlr_app.analysis.design.features import Feature
+from mlr_app.analysis.design.terms import Bend, Term, Variable
 from mlr_app.analysis.inference.fitting import Result
 from mlr_app.memo import remembered
 from mlr_app.reading import Kind
@@ -62,6 +63,13 @@ def _describe_intercept(encoding: Encoding, estimate: float) -> str:
 def _describe(result: Result, term: Term, estimate: float) -> str:
     encoding, first = result.design.encoding, term.factors[0]
     name, target = first.feature.name, encoding.target.name
+    if isinstance(first, Bend):
+        return (
+            f"Where {name} is {first.place}, the curve of {target} is {_gap(encoding, estimate)}, "
+            "beside the straight line between its ends."
+        )
+    if first.feature.knots and len(term.factors) == 1:
+        return f"The slope of the straight line between the ends of the curve against {name}."
     if term.is_power:
         if len(term.factors) > 2 or result.design.spec.degree_of(name) > 2:
             return f"Shapes the curve of {target} against {name}; read it with the other powers."

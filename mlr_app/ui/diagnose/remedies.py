@@ -86,7 +86,7 @@ def _effect(after: Analysis, applied: AppliedRemedy) -> tuple[pd.DataFrame, dict
     figures = pd.DataFrame({moment: _figures(fit, check) for moment, fit in fits.items()})
     # Robust errors and a dropped feature show in the intervals; other remedies, in the residuals.
     old, new = applied.before, applied.after
-    if (old.robust, old.features) == (new.robust, new.features) and not after.result.is_perfect:
+    if (old.errors, old.features) == (new.errors, new.features) and not after.result.is_perfect:
         charts = {moment: check_figure(fit.result, check) for moment, fit in fits.items()}
         return figures, {moment: chart for moment, chart in charts.items() if chart is not None}
     tables = [fit.coefficients.drop_duplicates("term").set_index("term") for fit in fits.values()]

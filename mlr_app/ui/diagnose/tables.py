@@ -47,7 +47,11 @@ def error_switch(workspace: Workspace) -> None:
         format_func=lambda robust: "Robust (HC3) errors" if robust else "Classical errors",
         required=True,
         label_visibility="collapsed",
-        **bound("robust", workspace.spec.robust, lambda new: workspace.change_spec(robust=new)),
+        **bound(
+            "robust",
+            workspace.spec.robust,
+            lambda new: workspace.choose(spec=workspace.spec.with_errors(robust=new)),
+        ),
     )
 
 

@@ -53,7 +53,7 @@ class NewRows:
 
 
 def score_file(model: Model) -> None:
-    names = phrases.quoted(feature.name for feature in model.encoding.features)
+    names = phrases.quoted(model.encoding.inputs)
     st.file_uploader(
         literal(f"A CSV or Excel file with {names}"),
         key="new rows",
@@ -109,7 +109,7 @@ def _show_predictions(table: Table, predictions: pd.DataFrame, source: str) -> N
     blank, noted = predictions["prediction"].isna(), predictions["note"] != ""
     counts = [
         f"**{phrases.count(int((~blank).sum()), 'row')} predicted**",
-        f":orange-badge[{(noted & ~blank).sum():,} extrapolated]" * bool((noted & ~blank).any()),
+        f":orange-badge[{(noted & ~blank).sum():,} with a caution]" * bool((noted & ~blank).any()),
         f":red-badge[{blank.sum():,} left blank]" * bool(blank.any()),
     ]
     with st.container(horizontal=True, vertical_alignment="center"):
