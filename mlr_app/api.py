@@ -93,6 +93,8 @@ def analyse(
     settings |= {key: _plain(options[key]) for key in options.keys() - model - reading}
     if name == solver and name in SOLVERS and "seed" in settings_of(SOLVERS[name].default):
         settings["seed"] = draft.seed
+    if "scaling" in options and not settings.get("standardise", True):
+        raise InputError("--scaling and --no-scale contradict each other. Drop one of them.")
     try:
         chosen = make_solver(name, **settings)
         wanted = draft.columns if target and features and not all_columns else ()

@@ -17,4 +17,5 @@ DESIGN_CELLS = 250_000_000  # rows times terms: 2 GB of numbers
 LEVELS = 500
 DEGREE = 15
 ITERATIONS = 100_000
+SCRIPT_CELLS = 1_000_000  # rows times terms, in a NumPy script
 MODEL_FILE_BYTES = 64 * MEGABYTE

@@ -28,6 +28,7 @@ from mlr_core.solution import LEAST_SQUARES, History, Solution, Status, Sweep
 # (step number, position, rates, state) -> the move to subtract. Each has one row per run. The state
 # is the rule's own, and it updates that in place.
 Rule: TypeAlias = Callable[[int, Matrix, Matrix, Matrix], Matrix]
+Gradient: TypeAlias = Callable[[Matrix], Matrix]  # of the positions, with one row per run
 
 TOLERANCE = 1e-8  # distance from the optimum, as a part of its size, in standardised units
 BLOW_UP = 1e12  # a loss this many times that at the start, and at zero, ends the run
@@ -167,7 +168,11 @@ class Descent(ABC):
         return Sweep(rates, steps, positions, cost, loss, runs.lengths, runs.statuses, space.scaler)
 
     @abstractmethod
-    def _rule(self, space: Coordinates) -> Rule: ...
+    def update_rule(self, problem: Problem, gradient_at: Gradient) -> Rule:
+        """The move that each step subtracts. Its state starts as `state_size` arrays of zeros."""
+
+    def _gradient(self, space: Coordinates) -> Gradient:
+        return space.gradient
 
     def _arrived(self, space: Coordinates, positions: Matrix, excess: Matrix) -> Mask:
         return space.distance(positions) <= TOLERANCE
@@ -177,7 +182,7 @@ class Descent(ABC):
         return rates > self.rate_limit(space.problem)
 
     def _run(self, space: Coordinates, rates: Vector, starts: Matrix, steps: Indices) -> Runs:
-        rule = self._rule(space)
+        rule = self.update_rule(space.problem, self._gradient(space))
         state = np.zeros((self.state_size, *starts.shape))
         last = np.column_stack([starts, space.excess(starts)])  # a record: position, then excess
         first_loss = space.least_mean_square + np.maximum(last[:, -1], space.excess(0 * starts[0]))

@@ -9,7 +9,7 @@ from typing import ClassVar
 import numpy as np
 
 from mlr_core.coordinates import Coordinates
-from mlr_core.descent import Descent, Rule
+from mlr_core.descent import Descent, Gradient, Rule
 from mlr_core.factor import triangular
 from mlr_core.inputs import Mask, Matrix, Vector, require_number, require_whole
 from mlr_core.problem import Problem
@@ -32,9 +32,9 @@ class GradientDescent(Descent):
     def rate_limit(self, problem: Problem) -> float:
         return float(2 / self.curvatures(problem)[-1])
 
-    def _rule(self, space: Coordinates) -> Rule:
+    def update_rule(self, problem: Problem, gradient_at: Gradient) -> Rule:
         def move(step: int, position: Matrix, rates: Matrix, state: Matrix) -> Matrix:
-            return rates * space.gradient(position)
+            return rates * gradient_at(position)
 
         return move
 
@@ -76,11 +76,11 @@ class Momentum(Descent):
         reach = 2 * (1 + momentum) / (1 + 2 * momentum * self.nesterov)
         return float(reach / self.curvatures(problem)[-1])
 
-    def _rule(self, space: Coordinates) -> Rule:
-        momentum = self.momentum_for(space.problem)
+    def update_rule(self, problem: Problem, gradient_at: Gradient) -> Rule:
+        momentum = self.momentum_for(problem)
 
         def move(step: int, position: Matrix, rates: Matrix, state: Matrix) -> Matrix:
-            gradient = space.gradient(position)
+            gradient = gradient_at(position)
             velocity: Matrix = state[0]
             velocity *= momentum
             velocity += gradient
@@ -116,11 +116,11 @@ class Adam(Descent):
     def rate_limit(self, problem: Problem) -> float:
         return math.inf  # a step is never much longer than the rate
 
-    def _rule(self, space: Coordinates) -> Rule:
+    def update_rule(self, problem: Problem, gradient_at: Gradient) -> Rule:
         beta1, beta2 = self.beta1, self.beta2
 
         def move(step: int, position: Matrix, rates: Matrix, state: Matrix) -> Matrix:
-            gradient = space.gradient(position)
+            gradient = gradient_at(position)
             mean = state[0] = beta1 * state[0] + (1 - beta1) * gradient
             square = state[1] = beta2 * state[1] + (1 - beta2) * gradient**2
             size = np.sqrt(square / (1 - beta2 ** (step + 1))) + self.epsilon
@@ -201,16 +201,23 @@ class SGD(Descent):
         slowing = 1 + self.decay_for(problem) * (self.iterations - 1)
         return float(2 * slowing / self.curvatures(problem)[-1])
 
-    def _rule(self, space: Coordinates) -> Rule:
-        size, decay = self.batch_size_for(space.problem), self.decay_for(space.problem)
-        batches = self._batches(space, size)
+    def update_rule(self, problem: Problem, gradient_at: Gradient) -> Rule:
+        decay = self.decay_for(problem)
 
         def move(step: int, position: Matrix, rates: Matrix, state: Matrix) -> Matrix:
-            features, target = next(batches)
-            residuals = position @ features.T - target
-            return rates * (space.cost_factor / size / (1 + decay * step)) * (residuals @ features)
+            return rates / (1 + decay * step) * gradient_at(position)
 
         return move
+
+    def _gradient(self, space: Coordinates) -> Gradient:
+        size = self.batch_size_for(space.problem)
+        batches = self._batches(space, size)
+
+        def of_next_batch(position: Matrix) -> Matrix:
+            features, target = next(batches)
+            return space.cost_factor / size * ((position @ features.T - target) @ features)
+
+        return of_next_batch
 
     def _batches(self, space: Coordinates, size: int) -> Iterator[tuple[Matrix, Vector]]:
         """Deal the rows into batches once, then take those in a fresh order on every pass."""

@@ -14,6 +14,7 @@ from mlr_app.analysis.design.spec import Remedy, Spec
 from mlr_app.analysis.inference import statistics
 from mlr_app.analysis.inference.fitting import Result, fit
 from mlr_app.analysis.lab.advice import Advice, advise
+from mlr_app.analysis.lab.history import history_table
 from mlr_app.analysis.prediction.model import Model
 from mlr_app.analysis.solvers.kinds import Family, kind_of
 from mlr_app.analysis.wording.equation import equation
@@ -84,6 +85,11 @@ class Analysis:
     def result(self) -> Result:
         """What the solver reached, with `fitted` values and `residuals`."""
         return fit(self.design, self.solver)
+
+    @property
+    def history(self) -> pd.DataFrame:
+        """A descent's `step`, `cost` and coefficients from step 0, as its update rule sees them."""
+        return history_table(self.result)
 
     @property
     def equation(self) -> str:

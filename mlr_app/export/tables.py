@@ -1,5 +1,6 @@
 """Rows as CSV: the file's own cells, then what the model adds. No cell can become a formula."""
 
+from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
@@ -10,6 +11,7 @@ import pyarrow.compute as pc
 
 from mlr_app.analysis.design.matrix import Part
 from mlr_app.analysis.inference.fitting import Result
+from mlr_app.analysis.lab.history import history_table
 from mlr_app.reading import Table
 
 BLOCK_CELLS = 500_000
@@ -38,6 +40,14 @@ def residuals_csv(result: Result) -> bytes:
         held_out = _residuals(result, design.held_out)
         added = pd.concat([training.assign(part="fitted"), held_out.assign(part="held out")])
     return _csv(beside(design.table.cells(), added.sort_index(), numbered=True))
+
+
+def history_csv(result: Result) -> bytes:
+    return _csv(history_table(result))
+
+
+def csv_header(names: Iterable[str]) -> str:
+    return ",".join(_fields(pa.array([*names])).to_pylist())
 
 
 def beside(own: pd.DataFrame, added: pd.DataFrame, *, numbered: bool) -> pd.DataFrame:
@@ -70,7 +80,7 @@ def _residuals(result: Result, part: Part) -> pd.DataFrame:
 def _csv(frame: pd.DataFrame) -> bytes:
     """From Arrow's string functions, as pandas' writer is slow and Arrow's quotes all text."""
     table = pa.Table.from_pandas(frame, preserve_index=False)
-    header = ",".join(_fields(pa.array(table.column_names)).to_pylist()) + "\n"
+    header = csv_header(table.column_names) + "\n"
     blocks = table.to_batches(BLOCK_CELLS // table.num_columns)
     # Excel needs the byte order mark to see that the text is UTF-8.
     with ThreadPoolExecutor(min(pa.cpu_count(), 8)) as pool:

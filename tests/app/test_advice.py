@@ -45,8 +45,10 @@ def test_the_cause_is_named_and_every_fix_works(sample, solver, cause, first_fix
 def test_the_gap_to_the_optimum_is_stated():
     design = design_of("deliveries")
     stalled = fit(design, GradientDescent(1e-5, standardise=False))
-    reached, least = (phrases.number((run.residuals**2).mean()) for run in (stalled, fit(design)))
-    assert f"MSE is {reached}, against {least} at the optimum" in advise(stalled).text
+    reached, least = (
+        phrases.number((run.residuals**2).mean() / 2) for run in (stalled, fit(design))
+    )
+    assert f"half-MSE is {reached}, against {least} at the optimum" in advise(stalled).text
 
 
 def test_where_no_descent_arrives_the_fix_is_an_exact_solver():

@@ -9,6 +9,7 @@ import numpy as np
 
 from mlr_app import limits, phrases
 from mlr_app.analysis.inference.fitting import Result
+from mlr_app.analysis.solvers.settings import CONVENTIONS, COST_NAMES
 from mlr_core import SGD, Descent, Exact, Momentum, Problem, Ridge, Solver, Status
 from mlr_core.advice import (
     Forecast,
@@ -41,6 +42,7 @@ class Advice:
 
 
 EXACT = Fix("Solve it exactly", Exact(), "use an exact solver")
+RIDGE = Fix("Switch to ridge", Ridge(), "switch to ridge")
 
 
 def advise(result: Result) -> Advice | None:
@@ -48,13 +50,16 @@ def advise(result: Result) -> Advice | None:
         return None
     solver, problem = result.descent, result.design.problem
     if solver:
-        working = (
-            fix for fix in _candidates(solver, result) if _works(fix.solver, solver, problem)
-        )
-        fixes = tuple(islice(working, MOST_FIXES)) or (EXACT,)
-        diagnosis = f"{_cause(solver, result)}: {_gap(result)}."
+
+        def working(candidates: Iterator[Fix]) -> tuple[Fix, ...]:
+            tried = (fix for fix in candidates if _works(fix.solver, solver, problem))
+            return tuple(islice(tried, MOST_FIXES))
+
+        fixes = working(_candidates(solver, result)) or working(_combinations(solver, problem))
+        fixes = fixes or (EXACT if problem.has_enough_rows else RIDGE,)
+        diagnosis = f"{_cause(solver, result)}: {_gap(solver, result)}."
     else:
-        fixes = (Fix("Switch to ridge", Ridge(), "switch to ridge"),)
+        fixes = (RIDGE,)
         diagnosis = "The terms are too nearly dependent for this penalty to settle their shares."
     return Advice(f"{diagnosis} To mend it, {', or '.join(fix.remedy for fix in fixes)}.", fixes)
 
@@ -112,16 +117,19 @@ def _cause(descent: Descent, result: Result) -> str:
     return f"{stopped}, because it was allowed too few iterations"
 
 
-def _gap(result: Result) -> str:
-    reached, least = result.scores.mse, result.least_squares.scores.mse
+def _gap(descent: Descent, result: Result) -> str:
+    problem, cost = result.design.problem, COST_NAMES[descent.cost]
+    share = descent.coordinates(problem).cost_factor / 2
+    least = share * problem.residual_sum_of_squares / problem.total_weight
+    reached, least = share * result.scores.mse, 0 if result.is_perfect else least
     digits = 4 if reached > 1.01 * least else 6
     optimum = phrases.number(least, digits)
     if reached <= least * (1 + CLOSE):
         return (
-            f"its MSE is within {CLOSE:.1%} of the optimum's {optimum}, "
+            f"its {cost} is within {CLOSE:.1%} of the optimum's {optimum}, "
             "but the coefficients are still moving"
         )
-    return f"its MSE is {phrases.number(reached, digits)}, against {optimum} at the optimum"
+    return f"its {cost} is {phrases.number(reached, digits)}, against {optimum} at the optimum"
 
 
 def _candidates(descent: Descent, result: Result) -> Iterator[Fix]:
@@ -136,11 +144,10 @@ def _candidates(descent: Descent, result: Result) -> Iterator[Fix]:
         best = replace(descent, learning_rate=outlook.best_rate)
         yield Fix(f"Use {rate}", best, f"use learning rate {rate}")
     if not descent.standardise:
-        standardised = replace(automatic, standardise=True)
         remedy = "standardise the features, with the automatic learning rate"
-        yield Fix("Standardise features", standardised, remedy)
+        yield Fix("Standardise features", _standardised(descent), remedy)
     if isinstance(descent, SGD):
-        calm = SGD(iterations=descent.iterations, standardise=descent.standardise)
+        calm = replace(descent, learning_rate=None, batch_size=None, decay=None)
         if outlook or calm != automatic:
             yield Fix("Use automatic settings", calm, "use the automatic rate, batches and decay")
 
@@ -156,7 +163,39 @@ def _candidates(descent: Descent, result: Result) -> Iterator[Fix]:
         remedy = f"use learning rate {rate} for {steps:,} iterations"
         yield Fix(f"Use {rate} for {steps:,} steps", both, remedy)
     if stalled and descent.standardise and not isinstance(descent, Momentum):
-        yield Fix("Switch to momentum", Momentum(), "switch to momentum")
+        yield Fix("Switch to momentum", _as_momentum(descent), "switch to momentum")
+
+
+def _combinations(descent: Descent, problem: Problem) -> Iterator[Fix]:
+    """Where no one change is enough: scaled features, with more steps, momentum or both."""
+    scaled = descent if descent.standardise else _standardised(descent)
+    first = [] if descent.standardise else [("standardise", "standardise the features")]
+    attempts = [(replace(scaled, learning_rate=None), first)]
+    if (momentum := _as_momentum(scaled)) != attempts[0][0]:
+        attempts.append((momentum, [*first, ("use momentum", "use momentum")]))
+    for solver, changes in attempts:
+        needed = 5.0 * solver.iterations
+        if is_linear(solver):
+            needed = forecast(solver, problem, np.array([solver.rate_for(problem)])).steps[0]
+        if not (steps := _allowance(needed)):
+            continue
+        if steps > solver.iterations:
+            solver = replace(solver, iterations=steps)
+            changes = [*changes, (f"run {steps:,} steps", f"allow {steps:,} iterations")]
+        if changes:
+            label, remedy = map(phrases.listing, zip(*changes, strict=True))
+            yield Fix(label.capitalize(), solver, f"{remedy}, with the automatic learning rate")
+
+
+def _standardised(descent: Descent) -> Descent:
+    """The rate and the start go, as they were meant for other units."""
+    return replace(descent, standardise=True, learning_rate=None, start=None)
+
+
+def _as_momentum(descent: Descent) -> Momentum:
+    """Automatic in all but the course's conventions."""
+    conventions = {name: getattr(descent, name) for name in CONVENTIONS}
+    return Momentum(iterations=max(descent.iterations, Momentum.iterations), **conventions)
 
 
 def _allowance(steps: float) -> int:

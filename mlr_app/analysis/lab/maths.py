@@ -6,8 +6,15 @@ import numpy as np
 
 from mlr_app import phrases
 from mlr_app.analysis.inference.fitting import Result
-from mlr_app.analysis.lab.contours import coefficient_names
+from mlr_app.analysis.lab.history import (
+    moving_names,
+    run_of,
+    scaling_of,
+    settings_in_use,
+    written_start,
+)
 from mlr_app.analysis.solvers.kinds import kind_of
+from mlr_app.analysis.solvers.settings import SCALING_NAMES
 from mlr_app.phrases import latex
 from mlr_core import Descent, Matrix, Vector
 
@@ -26,11 +33,17 @@ def cost(result: Result) -> Passage:
     design, objective = result.design, result.solution.objective
     rows, weighted = len(design.training), design.training.weights is not None
     total, weight = latex(design.problem.total_weight, 7), "w_i" if weighted else ""
+    is_whole = result.descent is not None and result.descent.cost == "mse"
+    divisor = total if is_whole else rf"2 \times {total}"
     formula = (
-        rf"J(\theta) = \frac{{1}}{{2 \times {total}}} \sum_{{i=1}}^{{{latex(rows, 1)}}} "
+        rf"J(\theta) = \frac{{1}}{{{divisor}}} \sum_{{i=1}}^{{{latex(rows, 1)}}} "
         rf"{weight} (x_i^\top \theta - y_i)^2"
     )
-    text = f"Half the MSE. This fit ends at J = {phrases.number(result.scores.mse / 2)}."
+    ending = phrases.number(result.scores.mse / (1 if is_whole else 2))
+    if result.descent and scaling_of(result.descent) == "standard":
+        scaled = phrases.number(run_of(result)[1].cost[-1])
+        ending = f"{scaled} with the target standardised, which is {ending} in your units"
+    text = f"{'The' if is_whole else 'Half the'} MSE. This fit ends at J = {ending}."
     if objective.l1_ratio is not None:
         norms = {
             r"\lVert b \rVert_1": objective.l1_ratio,
@@ -45,13 +58,14 @@ def cost(result: Result) -> Passage:
 
 def gradient(descent: Descent, result: Result) -> Passage:
     space = descent.coordinates(result.design.problem)
-    hessian, right_side = _tidied(space.hessian), space.hessian @ space.optimum
-    total = latex(result.design.problem.total_weight, 7)
-    units = "the standardised columns, where θ starts at 0" if descent.standardise else "your units"
+    hessian, right_side = _tidied(space.hessian), -space.gradient(np.zeros(len(space.free)))
+    share = rf"\frac{{{space.cost_factor:g}}}{{{latex(result.design.problem.total_weight, 7)}}}"
+    start = written_start(settings_in_use(result)["start"])
     return Passage(
         "The gradient",
-        f"It points uphill, and is zero at the optimum. Here it is in {units}.",
-        rf"g = \nabla J(\theta) = \frac{{1}}{{{total}}} X^\top {_weights(result)} (X \theta - y) = "
+        f"It points uphill, and is zero at the optimum. This run uses "
+        f"{SCALING_NAMES[scaling_of(descent)]}, and θ starts at {start}.",
+        rf"g = \nabla J(\theta) = {share} X^\top {_weights(result)} (X \theta - y) = "
         rf"{_matrix(hessian)} \theta - {_matrix(_tidied(right_side)[:, None])}",
     )
 
@@ -64,15 +78,14 @@ def update(result: Result) -> Passage:
 
 def updates(descent: Descent, result: Result, steps: np.ndarray) -> dict[int, list[list[str]]]:
     """For each step, rows under `UPDATE_HEADINGS`: the update that led to it, or else the first."""
-    assert result.solution.history
-    space, trail = descent.coordinates(result.design.problem), result.solution.history.parameters
-    names, last = coefficient_names(result)[:SHOWN], len(trail) - 1
+    space, trail = descent.coordinates(result.design.problem), run_of(result)[1].positions
+    names, last = moving_names(result)[:SHOWN], len(trail) - 1
     steps = steps[steps <= last]
     starts = np.maximum(steps - 1, 0)
     with np.errstate(all="ignore"):
-        now, after = (space.to_working(trail[at]) for at in (starts, np.minimum(starts + 1, last)))
+        now, after = trail[starts], trail[np.minimum(starts + 1, last)]
         table = np.stack([now, space.gradient(now), after - now, after], axis=-1)[:, :SHOWN]
-    if descent.standardise and result.design.spec.intercept:
+    if scaling_of(descent) == "standard" and result.design.spec.intercept:
         table[:, 0][np.abs(table[:, 0]) < 1e-12] = 0  # the centred intercept's rounding
     return {
         step: [

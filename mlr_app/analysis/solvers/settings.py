@@ -84,6 +84,13 @@ SETTINGS = {
     ),
 }
 CONVENTIONS = ("scaling", "start", "cost")  # what differs from one course to the next
+SCALING_NAMES = {
+    "standard": "z-scores of features and target",
+    "z-score": "z-scores of the features",
+    "min-max": "min-max of the features",
+    "none": "no scaling",
+}
+COST_NAMES = {"half-mse": "half-MSE", "mse": "MSE"}
 
 
 def parse_numbers(text: str) -> tuple[float, ...]:
