@@ -19,3 +19,6 @@ DEGREE = 15
 ITERATIONS = 100_000
 SCRIPT_CELLS = 1_000_000  # rows times terms, in a NumPy script
 MODEL_FILE_BYTES = 64 * MEGABYTE
+PROJECT_CHOICES_BYTES = 16 * MEGABYTE
+UNDO_STEPS = 100
+UNDO_BYTES = 200 * MEGABYTE  # of the files that only an undo would bring back

@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Hashable
 from dataclasses import replace
 from functools import cached_property
-from typing import Protocol, TypeVar, cast
+from typing import Protocol, TypeVar, cast, runtime_checkable
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -41,6 +41,7 @@ NOISE_FLOOR = 1e-12  # of a column's spread: covers numbers saved with 15 digits
 CANCELLATION_LIMIT = 1e-5  # a difference this small beside its terms has lost five digits
 
 
+@runtime_checkable
 class Solver(Protocol):
     """Anything that turns a `Problem` into a `Solution`."""
 

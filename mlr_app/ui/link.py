@@ -1,34 +1,42 @@
-"""A sample's settings as a URL's query, so that a teacher can share a link.
+"""The choices about a sample as a URL's query, so that a teacher can share a link.
 
-Only what differs from the sample's defaults is written, and nothing about a user's own file.
+Only what differs from the sample's defaults is written, and nothing about a user's own file. The
+model's fields go by their own names, and those of other records as `view.sticks` or `adam.beta1`.
 """
 
 from collections.abc import Mapping
-from dataclasses import replace
+from dataclasses import is_dataclass, replace
 from typing import Any, get_type_hints
 
 import msgspec
 
 from mlr_app.analysis.design.spec import Spec
-from mlr_app.analysis.solvers.kinds import SOLVERS, settings_of
+from mlr_app.analysis.solvers.kinds import SOLVERS, make_solver
 from mlr_app.errors import InputError, refuse_unknown
-from mlr_app.ui.choices import Choices
+from mlr_app.project.choices import Choices
+from mlr_app.project.plain import from_plain, to_plain
 from mlr_app.ui.fit.lessons import LESSONS
 from mlr_app.ui.samples import FIRST_SAMPLE, SAMPLES
 from mlr_app.ui.workspace import Workspace
 
-SOLVER_PREFIX = "solver."
-FIRST = {"sample": FIRST_SAMPLE, "lesson": None, "solver": Choices.solver_name}
+NO_SPEC = Spec("", ())
+SPELLED_OUT = ("spec", "solver_name", "solvers")
 
 
 def query_for(workspace: Workspace) -> dict[str, str]:
     if workspace.sample is None:
         return {}
-    solver, lesson = workspace.choices.solver_name, workspace.choices.lesson
-    query = _changes({"sample": workspace.sample, "lesson": lesson, "solver": solver}, FIRST)
-    query |= _changes(vars(workspace.spec), vars(SAMPLES[workspace.sample].spec))
-    settings = _changes(settings_of(workspace.solver), settings_of(SOLVERS[solver].default))
-    return query | {SOLVER_PREFIX + name: value for name, value in settings.items()}
+    choices, first = workspace.choices, Choices(spec=SAMPLES[workspace.sample].spec)
+    query = {"sample": workspace.sample, "solver": choices.solver_name}
+    if choices.solver_name == first.solver_name:
+        del query["solver"]
+    if workspace.sample == FIRST_SAMPLE and choices == first:
+        return {}
+    if choices.spec:
+        query |= _changes(choices.spec, first.spec or NO_SPEC)
+    for name, kind in SOLVERS.items():
+        query |= _changes(choices.solver_named(name), kind.default, _prefix(name, choices))
+    return query | _changes(replace(choices, **_spelled_out(first)), first)
 
 
 def workspace_for(query: Mapping[str, str]) -> Workspace:
@@ -36,31 +44,63 @@ def workspace_for(query: Mapping[str, str]) -> Workspace:
     for key, known in (("sample", [*SAMPLES]), ("lesson", [*LESSONS]), ("solver", [*SOLVERS])):
         refuse_unknown(key, [query[key]] if key in query else [], known)
     workspace = Workspace.of_sample(query.get("sample", FIRST_SAMPLE))
-    workspace.choose(
-        lesson=query.get("lesson"), solver_name=query.get("solver", Choices.solver_name)
-    )
-    workspace.tune(**_read(query, type(workspace.solver), SOLVER_PREFIX))
-    spec = replace(workspace.spec, **_read(query, Spec))
-    spec.validate(workspace.table)
-    workspace.choose(spec=spec)
+    first = workspace.choices
+    choices = replace(first, **_read(query, first) | _spelled_out(first))
+    choices = replace(choices, solver_name=query.get("solver", first.solver_name))
+    for name, kind in SOLVERS.items():
+        solver = make_solver(name, **_read(query, kind.default, _prefix(name, choices)))
+        choices = replace(choices.with_solver(solver), solver_name=choices.solver_name)
+    workspace.choices = choices
+    if model := _read(query, NO_SPEC):
+        spec = replace(first.spec or NO_SPEC, **model)
+        spec.validate(workspace.table)
+        workspace.choose(spec=spec)
+    _ = workspace.table  # so that read options which fail are refused here
     return workspace
 
 
-def _changes(values: Mapping[str, Any], defaults: Mapping[str, Any]) -> dict[str, str]:
-    return {
-        name: value if isinstance(value, str) else msgspec.json.encode(value).decode()
-        for name, value in values.items()
-        if value != defaults[name]
-    }
+def _prefix(solver: str, choices: Choices) -> str:
+    return "solver." if solver == choices.solver_name else f"{solver}."
 
 
-def _read(query: Mapping[str, str], record: type, prefix: str = "") -> dict[str, Any]:
+def _spelled_out(choices: Choices) -> dict[str, Any]:
+    return {name: getattr(choices, name) for name in SPELLED_OUT}
+
+
+def _values(record: Any) -> dict[str, Any]:
+    return {name: getattr(record, name) for name in to_plain(record) if hasattr(record, name)}
+
+
+def _changes(record: Any, default: Any, prefix: str = "") -> dict[str, str]:
+    query: dict[str, str] = {}
+    for name, old in _values(default).items():
+        if (new := getattr(record, name)) == old:
+            continue
+        if is_dataclass(old):
+            query |= _changes(new, old, f"{prefix}{name}.")
+        else:
+            plain = to_plain(new, brief=True)
+            text = plain if isinstance(plain, str) else msgspec.json.encode(plain).decode()
+            query[prefix + name] = text
+    return query
+
+
+def _read(query: Mapping[str, str], default: Any, prefix: str = "") -> dict[str, Any]:
     values = {}
-    for name, hint in get_type_hints(record).items():
-        if (text := query.get(prefix + name)) is not None:
+    for name, old in _values(default).items():
+        if is_dataclass(old) and not isinstance(old, type):
+            values[name] = replace(old, **_read(query, old, f"{prefix}{name}."))
+        elif (text := query.get(prefix + name)) is not None:
             try:
-                is_text = hint in (str, str | None)
-                values[name] = text if is_text else msgspec.json.decode(text, type=hint)
+                values[name] = _parsed(text, get_type_hints(type(default))[name])
             except (ValueError, RecursionError) as error:
                 raise InputError(f"Its {name.replace('_', ' ')} cannot be read.") from error
     return values
+
+
+def _parsed(text: str, hint: Any) -> Any:
+    """Text stands as it is. Any other value is JSON."""
+    try:
+        return from_plain(text, hint)
+    except InputError:
+        return from_plain(msgspec.json.decode(text), hint)

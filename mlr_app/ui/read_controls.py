@@ -8,7 +8,7 @@ from typing import Any
 import streamlit as st
 
 from mlr_app.reading import Kind, ReadOptions, Table
-from mlr_app.ui.widgets import attempt, bound, literal
+from mlr_app.ui.widgets import attempt, bound, literal, optional_choice
 
 Reread = Callable[[ReadOptions], object]
 
@@ -16,28 +16,29 @@ ENCODINGS = ["utf-8", "utf-16", "cp1252", "cp1250", "cp1251", "gb18030", "big5",
 SEPARATORS = {",": "Comma", ";": "Semicolon", "\t": "Tab", "|": "Pipe", " ": "Spaces"}
 DECIMALS = {".": "Point (1.5)", ",": "Comma (1,5)"}
 DATE_ORDERS = {True: "Day first", False: "Month first"}
-AUTOMATIC: dict[str, Any] = {"index": None, "placeholder": "Automatic"}
+AUTOMATIC = "Automatic"
 
 
 def read_controls(key: str, options: ReadOptions, reread: Reread) -> None:
-    def field(name: str) -> dict[str, Any]:
+    def field(name: str) -> tuple[str, object, Callable[[Any], object]]:
         value = getattr(options, name)
-        return bound(f"{key} {name}", value, lambda new: reread(replace(options, **{name: new})))
+        return f"{key} {name}", value, lambda new: reread(replace(options, **{name: new}))
 
     left, middle, right = st.columns(3)
     with left:
-        st.selectbox(
-            "Encoding", ENCODINGS, accept_new_options=True, **AUTOMATIC, **field("encoding")
+        encodings = {name: name for name in ENCODINGS}
+        optional_choice(
+            "Encoding", encodings, AUTOMATIC, *field("encoding"), accept_new_options=True
         )
         st.number_input(
             "Header line (0 for none)",
             0,
             value=None,
-            placeholder="Automatic",
-            **field("header_line"),
+            placeholder=AUTOMATIC,
+            **bound(*field("header_line")),
         )
     with middle:
-        _named("Separator", SEPARATORS, field("separator"))
+        optional_choice("Separator", SEPARATORS, AUTOMATIC, *field("separator"))
         markers = list(options.missing)
         st.multiselect(
             "Missing-value markers",
@@ -49,8 +50,8 @@ def read_controls(key: str, options: ReadOptions, reread: Reread) -> None:
             ),
         )
     with right:
-        _named("Decimal mark", DECIMALS, field("decimal"))
-        _named("Dates", DATE_ORDERS, field("day_first"))
+        optional_choice("Decimal mark", DECIMALS, AUTOMATIC, *field("decimal"))
+        optional_choice("Dates", DATE_ORDERS, AUTOMATIC, *field("day_first"))
     if options != ReadOptions():
         st.button(
             "Decide everything again",
@@ -111,7 +112,3 @@ def offer_buttons(table: Table, reread: Reread) -> None:
 
 def _answer(reread: Reread, choices: dict[str, ReadOptions], label: str) -> None:
     reread(choices[label])
-
-
-def _named(label: str, names: dict[Any, str], choice: dict[str, Any]) -> None:
-    st.selectbox(label, list(names), format_func=names.__getitem__, **AUTOMATIC, **choice)

@@ -9,6 +9,8 @@ from starlette.responses import Response
 from starlette.routing import Route
 from starlette.staticfiles import StaticFiles
 
+from mlr_app.ui.keeping.transfer import TRANSFER_URL, transfer
+
 UI = Path(__file__).parent
 PLOTLY = Path(plotly.__file__).parent / "package_data" / "plotly.min.js"
 
@@ -22,7 +24,8 @@ def script_routes() -> list[Route]:
     scripts = {url_of(module): module for module in UI.rglob("*.js")}
     scripts[url_of(UI / "web" / PLOTLY.name)] = PLOTLY
     prefix = f"/{st.get_option('server.baseUrlPath').strip('/')}".rstrip("/")
-    return [_route(f"{prefix}/{url}", file) for url, file in scripts.items()]
+    routes = [_route(f"{prefix}/{url}", file) for url, file in scripts.items()]
+    return [*routes, Route(f"{prefix}/{TRANSFER_URL}", transfer, methods=["GET", "PUT"])]
 
 
 def _route(path: str, file: Path) -> Route:

@@ -9,9 +9,10 @@ from mlr_app import phrases
 from mlr_app.analysis.design.rows import meets
 from mlr_app.analysis.design.spec import COMPARISONS, LARGEST_HOLD_OUT, Condition
 from mlr_app.errors import InputError
+from mlr_app.project.columns import following_defaults
 from mlr_app.reading import Kind
 from mlr_app.ui.term_controls import levels_of, spec_field
-from mlr_app.ui.widgets import attempt, bound
+from mlr_app.ui.widgets import attempt, bound, optional_choice
 from mlr_app.ui.workspace import Workspace
 
 MOST_LISTED = 50
@@ -42,10 +43,12 @@ def row_controls(workspace: Workspace) -> None:
     if spec.hold_out:
         st.number_input("Seed of the split", 0, **spec_field(workspace, "seed"))
     kinds = workspace.table.kinds
-    numeric = [name for name in kinds if kinds[name] is Kind.NUMBER and name != spec.target]
-    choice = bound("weights", spec.weights, partial(_weigh_by, workspace))
+    numeric = {name: name for name in kinds if kinds[name] is Kind.NUMBER and name != spec.target}
     meaning = "Precisions, not counts: a row of weight 2 has half the variance."
-    st.selectbox("Weights", numeric, index=None, placeholder="Equal", help=meaning, **choice)
+    weigh = partial(_weigh_by, workspace)
+    optional_choice(
+        "Weights", numeric, "Equal weights", "weights", spec.weights, weigh, help=meaning
+    )
 
 
 def _conditions(workspace: Workspace) -> None:
@@ -104,5 +107,7 @@ def _excluded(workspace: Workspace) -> None:
 
 
 def _weigh_by(workspace: Workspace, name: str | None) -> None:
-    spec = workspace.spec
-    workspace.choose(spec=replace(spec.without(name) if name else spec, weights=name))
+    """The column that was the weights is a default feature again."""
+    spec, follows = workspace.spec, workspace.has_default_features
+    spec = replace(spec.without(name) if name else spec, weights=name)
+    workspace.choose(spec=following_defaults(spec, workspace.table) if follows else spec)

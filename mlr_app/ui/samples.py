@@ -1,15 +1,18 @@
 """The built-in tables, each with the model that it opens on."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from mlr_app.analysis.design.spec import Spec
+from mlr_app.project.choices import Choices
 
 
 @dataclass(frozen=True)
 class Sample:
     title: str
-    spec: Spec
+    spec: Spec | None
     credit: str = "Generated data."
+    generate: Callable[[Choices], bytes] | None = None  # in place of a file
 
 
 # Keyed by the file's name in data/.

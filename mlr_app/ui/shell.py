@@ -4,13 +4,13 @@ from pathlib import Path
 
 import streamlit as st
 
-from mlr_app.errors import InputError
 from mlr_app.paths import HOME
-from mlr_app.ui.link import query_for, workspace_for
-from mlr_app.ui.session import session
+from mlr_app.ui.keeping.keeper import is_waiting, keep
+from mlr_app.ui.notices import notices
+from mlr_app.ui.session import session, workspace
 from mlr_app.ui.sidebar import sidebar
-from mlr_app.ui.widgets import literal, refusals_shown
-from mlr_core import FitError
+from mlr_app.ui.toolbar import toolbar
+from mlr_app.ui.widgets import refusals_shown
 
 ASSETS = Path(__file__).with_name("assets")
 ICONS = {
@@ -30,23 +30,25 @@ pages = [
 ]
 page = st.navigation(pages, position="top")
 
-if "link" not in st.session_state:
-    st.session_state.link = st.query_params.to_dict()
-    try:
-        session().workspace = workspace_for(st.session_state.link)
-    except (InputError, FitError) as error:
-        session().refusal = f"The link was not followed. {error}"
-if (query := query_for(session().workspace)) != st.query_params.to_dict():
-    st.query_params.from_dict(query)
+is_ready = not is_waiting()
+session().commit()  # callbacks have run, so all that one action changed is one step
+with st.container(horizontal=True, vertical_alignment="center", wrap=False, key="toolbar"):
+    keep(page.title)
+    if is_ready:
+        toolbar()
+if not is_ready:
+    st.caption("Opening your work…")
+    st.stop()
 
 with st.sidebar, refusals_shown():
     sidebar()
 
 # Always there, so that the page below keeps its place and the 3D view is not rebuilt.
-with st.container(key="refusal"):
-    if refusal := session().refusal:
-        st.error(literal(refusal), icon=":material/error:")
-        session().refusal = ""
+with st.container(key="notices"), refusals_shown():
+    notices()
 
 with refusals_shown():
+    _ = workspace().data  # no page is drawn for a file that was not restored
     page.run()
+if session().commit():  # the page itself made a choice
+    st.rerun()

@@ -1,7 +1,7 @@
 """The few ways in which pages show a choice, a chart or a user's text."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
@@ -59,6 +59,27 @@ def bound(key: str, value: object, store: Callable[[Any], object]) -> dict[str, 
     if key not in st.session_state or st.session_state[key] != value:
         st.session_state[key] = value
     return {"key": key, "on_change": lambda: attempt(store, st.session_state[key])}
+
+
+def optional_choice(
+    label: str,
+    titles: Mapping[Any, str],
+    nothing: str,
+    key: str,
+    value: object,
+    store: Callable[[Any], object],
+    **looks: Any,
+) -> None:
+    """A list in which None is an entry. Escape would clear a list that may be left empty."""
+    shown = {"": nothing, **titles}
+    if value is not None:
+        shown.setdefault(value, str(value))
+    choice = bound(
+        key, "" if value is None else value, lambda new: store(None if new == "" else new)
+    )
+    st.selectbox(
+        label, list(shown), format_func=lambda each: shown.get(each, each), **looks, **choice
+    )
 
 
 def show_chart(chart: go.Figure, key: str) -> None:

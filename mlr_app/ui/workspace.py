@@ -1,16 +1,20 @@
 """One file and the choices made about it. All else is derived, so nothing shown can be stale."""
 
+import hashlib
 from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
+from mlr_app import phrases
 from mlr_app.analysis.analysis import Analysis
-from mlr_app.analysis.design.defaults import complete_spec, default_features
+from mlr_app.analysis.design.defaults import default_features, default_target
 from mlr_app.analysis.design.spec import Spec
 from mlr_app.analysis.solvers.kinds import make_solver, settings_of
-from mlr_app.memo import remembered
+from mlr_app.errors import InputError
+from mlr_app.memo import lazy, remembered
 from mlr_app.paths import HOME
+from mlr_app.project.choices import Choices
+from mlr_app.project.columns import following_defaults, has_default_features, without_columns
 from mlr_app.reading import Kind, ReadOptions, Table, read_table
-from mlr_app.ui.choices import Choices
 from mlr_app.ui.samples import SAMPLES
 from mlr_core import Solver
 
@@ -18,20 +22,41 @@ from mlr_core import Solver
 @dataclass(eq=False)
 class Workspace:
     name: str
-    data: bytes = field(repr=False)
+    file: bytes | None = field(repr=False)  # None once it is lost, or let go
     sample: str | None = None
     choices: Choices = field(default_factory=Choices)
-    _table: tuple[ReadOptions, Table] | None = field(default=None, repr=False)
+    remarks: list[str] = field(default_factory=list)  # on what the action under way has changed
+    _table: tuple[tuple[bytes, ReadOptions], Table] | None = field(default=None, repr=False)
     _analysis: Analysis | None = field(default=None, repr=False)
 
     @classmethod
-    def of_sample(cls, sample: str) -> Self:
-        spec, path = SAMPLES[sample].spec, HOME / "data" / f"{sample}.csv"
-        return cls(path.name, path.read_bytes(), sample, Choices(spec=spec))
+    def of_sample(cls, name: str, choices: Choices | None = None) -> Self:
+        sample, path = SAMPLES[name], HOME / "data" / f"{name}.csv"
+        file = b"" if sample.generate else path.read_bytes()
+        return cls(path.name, file, name, choices or Choices(spec=sample.spec))
+
+    @property
+    def data(self) -> bytes:
+        if self.file is None:
+            raise InputError(
+                f"{self.name} could not be restored from this browser. Upload the same file again, "
+                "and your choices come back with it, or choose other data."
+            )
+        generate = self.sample and SAMPLES[self.sample].generate
+        return generate(self.choices) if generate else self.file
+
+    @lazy
+    def digest(self) -> str:
+        return hashlib.sha256(self.data).hexdigest()
+
+    def put_aside(self) -> None:
+        """Free all that can be derived again."""
+        self._table = self._analysis = None
 
     def close(self) -> None:
         """Free the memory now: Streamlit keeps old callbacks, and with them this object."""
-        self.data, self._table, self._analysis = b"", None, None
+        self.file = None
+        self.put_aside()
 
     def choose(self, **changes: Any) -> None:
         """Every change of a choice comes through here."""
@@ -39,26 +64,46 @@ class Workspace:
 
     @property
     def table(self) -> Table:
-        return self._read(self.choices.options)
+        return self.read(self.choices.options)
 
-    def _read(self, options: ReadOptions) -> Table:
-        if self._table is None or self._table[0] != options:
-            self._table = options, read_table(self.data, options)
+    def read(self, options: ReadOptions) -> Table:
+        source = self.data, options
+        if self._table is None or self._table[0] != source:
+            self._table = source, read_table(*source)
         return self._table[1]
 
     def reread(self, options: ReadOptions) -> None:
         """Read the file another way. If that fails, nothing changes."""
-        were_default = self.choices.spec and not self.sample and self.has_default_features
-        table = self._read(options)
+        follows = not self.sample and self.has_default_features and not self.missing_columns
+        sheet, table = self.table.receipt.options.sheet, self.read(options)
         self.choose(options=options)
-        if were_default and table.kinds[self.spec.target] is Kind.NUMBER:
-            self.restore_features()  # a column may now be mostly gaps
+        if (spec := self.choices.spec) is None:
+            return
+        if follows and not self.missing_columns and table.kinds[spec.target] is Kind.NUMBER:
+            spec = following_defaults(spec, table)  # a column may now be mostly gaps
+        if table.receipt.options.sheet != sheet and spec.excluded_lines:
+            lines, spec = phrases.name_lines(spec.excluded_lines), replace(spec, excluded_lines=())
+            self.remarks.append(f"No longer excluded, as this is another sheet: {lines}.")
+        self.choose(spec=spec)
 
     @property
     def spec(self) -> Spec:
-        """The user's model or, while there is none that suits the table, the default one."""
+        """As much of the user's model as the table has columns for, or else the default one."""
         table, chosen = self.table, self.choices.spec
-        return chosen if chosen and set(chosen.columns) <= set(table.kinds) else _default(table)
+        if chosen is None or self.target_is_guess:
+            return _default(table)
+        missing = self.missing_columns
+        return without_columns(chosen, missing) if missing else chosen
+
+    @property
+    def target_is_guess(self) -> bool:
+        return self.choices.spec is None or self.choices.spec.target not in self.table.kinds
+
+    @property
+    def missing_columns(self) -> list[str]:
+        """Those of the user's model that this reading lacks. They return when it is undone."""
+        wanted = self.choices.spec.columns if self.choices.spec else ()
+        return [name for name in wanted if name not in self.table.kinds]
 
     def change_spec(self, **changes: Any) -> None:
         self.choose(spec=replace(self.spec, **changes))
@@ -78,7 +123,7 @@ class Workspace:
 
     @property
     def has_default_features(self) -> bool:
-        return set(self.spec.features) == set(self._default_features(self.spec.target))
+        return has_default_features(self.spec, self.table)
 
     def restore_features(self) -> None:
         self.choose_features(list(self._default_features(self.spec.target)))
@@ -110,4 +155,9 @@ class Workspace:
 
 @remembered()
 def _default(table: Table) -> Spec:
-    return complete_spec(table, Spec("", (), fill_gaps=None))
+    """Every table has one, so that the controls stand. The fit says what is wrong with it."""
+    try:
+        target = default_target(table)
+    except InputError:
+        target = max(reversed(table.kinds), key=lambda name: table.kinds[name] is Kind.NUMBER)
+    return Spec(target, default_features(table, target, None).features, fill_gaps=None)

@@ -17,7 +17,7 @@ from mlr_app.analysis.lab.scene import Scene
 from mlr_app.analysis.solvers.kinds import SOLVERS
 from mlr_app.figures.race import race_chart, sweep_chart
 from mlr_app.paths import HOME
-from mlr_app.ui.choices import View
+from mlr_app.project.choices import View
 from mlr_app.ui.fit.timeline import timeline_data
 from mlr_app.ui.session import Session
 from mlr_app.ui.workspace import Workspace

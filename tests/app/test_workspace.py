@@ -47,11 +47,19 @@ def test_a_corrected_file_keeps_the_model_and_gives_the_corrected_result(session
     assert session.workspace.analysis.at_optimum.result.estimates[1] > before[1] + 0.5
 
 
-def test_a_replaced_file_is_let_go(session):
+def test_replaced_files_are_kept_for_undo_within_a_limit_and_their_tables_are_not(
+    session, monkeypatch
+):
+    monkeypatch.setattr(limits, "UNDO_BYTES", len(TABLE))
     replaced = session.workspace
     table = weakref.ref(replaced.analysis.result.design.table)
-    session.open_file("other.csv", TABLE)
-    assert (table(), replaced.data) == (None, b"")
+    session.open_file("second.csv", TABLE)
+    assert (table(), replaced.file) == (None, TABLE)
+    session.open_file("third.csv", TABLE)
+    assert replaced.file is None
+    session.undo()
+    session.undo()
+    assert (session.workspace.name, session.workspace.data) == ("second.csv", TABLE)
 
 
 def test_a_failed_reading_changes_nothing(session):

@@ -38,7 +38,7 @@ def test_remedies_show_before_and_after_and_are_undone_in_turn(dashboard):
     expect(main.locator(".st-key-check-curvature")).to_contain_text("Problem")
 
 
-def test_undo_keeps_a_later_choice_and_a_pinned_model_is_compared(dashboard):
+def test_undo_takes_back_the_latest_change_first_and_a_pinned_model_is_compared(dashboard):
     main = dashboard.open("diagnose").choose("Data", "Fertiliser and harvest").main
     open_tab(dashboard, "Pin and compare").press("Pin this model").press("Add the square")
     expect(main).to_contain_text("The current model predicts new rows better")
@@ -46,9 +46,10 @@ def test_undo_keeps_a_later_choice_and_a_pinned_model_is_compared(dashboard):
 
     open_tab(dashboard, "Coefficients")
     main.get_by_text("Robust (HC3) errors").click()
-    dashboard.settle().press("Undo: Add the square")
-    expect(main).to_contain_text("1 problem found")
     expect(main).to_contain_text("tests and intervals are robust")
+    dashboard.settle().press("Undo: robust errors").press("Undo: Add the square")
+    expect(main).to_contain_text("1 problem found")
+    expect(main).not_to_contain_text("tests and intervals are robust")
 
 
 def test_a_perfect_fit_says_what_is_withheld_and_why(dashboard):

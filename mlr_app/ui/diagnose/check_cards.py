@@ -4,7 +4,7 @@ import streamlit as st
 
 from mlr_app.analysis.checks.check import Outcome
 from mlr_app.figures.diagnostics import check_figure
-from mlr_app.ui.diagnose.remedies import remedy_button, undo_button
+from mlr_app.ui.diagnose.remedies import remedy_button
 from mlr_app.ui.widgets import literal, show_chart
 from mlr_app.ui.workspace import Workspace
 
@@ -33,7 +33,6 @@ def headline(workspace: Workspace) -> None:
         if remedy:
             check = next(check for check in analysis.checks if remedy in check.remedies)
             remedy_button(workspace, check, remedy, leading=True)
-        undo_button(workspace)
 
 
 def check_cards(workspace: Workspace) -> None:

@@ -7,7 +7,7 @@ from mlr_app.analysis.analysis import Analysis
 from mlr_app.analysis.comparison import Comparison, compare
 from mlr_app.errors import InputError
 from mlr_app.memo import remembered
-from mlr_app.ui.choices import Pin
+from mlr_app.project.choices import Pin
 from mlr_app.ui.diagnose.tables import side_by_side
 from mlr_app.ui.widgets import bullets, literal
 from mlr_app.ui.workspace import Workspace

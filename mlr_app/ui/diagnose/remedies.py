@@ -1,4 +1,4 @@
-"""Applying a remedy, showing what it changed, and taking it back."""
+"""Applying a remedy, and showing what it changed."""
 
 import pandas as pd
 import plotly.graph_objects as go
@@ -12,7 +12,7 @@ from mlr_app.analysis.design.spec import Remedy
 from mlr_app.analysis.wording.tables import written_scores
 from mlr_app.figures.diagnostics import check_figure, interval_figure
 from mlr_app.memo import remembered
-from mlr_app.ui.choices import AppliedRemedy
+from mlr_app.project.choices import AppliedRemedy
 from mlr_app.ui.diagnose.tables import side_by_side
 from mlr_app.ui.widgets import attempt, literal, show_chart
 from mlr_app.ui.workspace import Workspace
@@ -35,17 +35,6 @@ def remedy_button(
             AppliedRemedy(remedy.label, check.name, workspace.spec, remedy.spec),
         ),
     )
-
-
-def undo_button(workspace: Workspace) -> None:
-    if applied := _in_force(workspace):
-        st.button(
-            literal(f"Undo: {applied.label}"),
-            "undo",
-            icon=":material/undo:",
-            wrap=True,
-            on_click=lambda: workspace.choose(spec=applied.before, remedy=None),
-        )
 
 
 def before_and_after(workspace: Workspace) -> None:

@@ -12,7 +12,7 @@ from mlr_app.analysis.inference.fitting import Result
 from mlr_app.analysis.lab.contours import Contours, coefficient_names
 from mlr_app.analysis.lab.scene import Scene, rank
 from mlr_app.figures.scene import LEVEL_COLOURS
-from mlr_app.ui.choices import View
+from mlr_app.project.choices import View
 from mlr_app.ui.widgets import bound
 from mlr_app.ui.workspace import Workspace
 

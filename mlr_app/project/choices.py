@@ -1,10 +1,15 @@
-"""All that a user has chosen about a table, as one value. It holds no data and nothing derived."""
+"""All that a user has chosen about a table, as one value. It holds no data and nothing derived.
+
+Every field is undone, linked and saved by its name and type. So a new one needs a default, for the
+project files that lack it, and a released one keeps its name.
+"""
 
 from dataclasses import dataclass, field, replace
-from typing import Self
+from typing import Literal, Self
 
 from mlr_app.analysis.design.spec import Spec
 from mlr_app.analysis.solvers.kinds import SOLVERS, name_of
+from mlr_app.errors import refuse_unknown
 from mlr_app.reading import ReadOptions
 from mlr_core import Solver
 
@@ -18,7 +23,7 @@ class View:
     colour: str = ""
     sticks: bool = False
     ghost: bool = True
-    penalty: str = "lasso"  # the one on the Compare page
+    penalty: Literal["ridge", "lasso", "elastic-net"] = "lasso"  # the one on the Compare page
 
 
 @dataclass(frozen=True)
@@ -38,7 +43,7 @@ class AppliedRemedy:
 @dataclass(frozen=True)
 class Choices:
     options: ReadOptions = field(default_factory=ReadOptions)
-    spec: Spec | None = None  # None until the user leaves the default model
+    spec: Spec | None = None  # None while the target is a guess
     solver_name: str = "gd"
     solvers: tuple[Solver, ...] = ()  # those that have been tuned; each keeps its own settings
     view: View = View()
@@ -47,10 +52,15 @@ class Choices:
     lesson: str | None = None
     typed: tuple[tuple[str, float | str], ...] = ()  # a feature's number, or its level
 
+    def __post_init__(self) -> None:
+        refuse_unknown("solver", [self.solver_name], SOLVERS)
+
     def solver_named(self, name: str) -> Solver:
         return next((each for each in self.solvers if name_of(each) == name), SOLVERS[name].default)
 
     def with_solver(self, solver: Solver) -> Self:
-        name = name_of(solver)
-        others = (each for each in self.solvers if name_of(each) != name)
-        return replace(self, solver_name=name, solvers=(*others, solver))
+        """The same settings give an equal value, in whatever order they were made."""
+        chosen = name_of(solver)
+        solvers = {name: self.solver_named(name) for name in SOLVERS} | {chosen: solver}
+        tuned = tuple(each for name, each in solvers.items() if each != SOLVERS[name].default)
+        return replace(self, solver_name=chosen, solvers=tuned)

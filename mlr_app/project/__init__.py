@@ -1,0 +1,1 @@
+"""A table with all that a user has chosen about it: to undo, share, save and open again."""

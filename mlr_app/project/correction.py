@@ -1,0 +1,205 @@
+"""A corrected file takes over every choice that still applies, and names those that do not."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, fields, replace
+from typing import Any
+
+import pandas as pd
+
+from mlr_app import phrases
+from mlr_app.analysis.design.date_parts import part_name
+from mlr_app.analysis.design.features import labels_of
+from mlr_app.analysis.design.spec import Spec
+from mlr_app.analysis.design.term_kinds import TERM_KINDS, Partner
+from mlr_app.errors import InputError
+from mlr_app.project.choices import Choices
+from mlr_app.project.columns import (
+    following_defaults,
+    has_default_features,
+    renamed,
+    without_columns,
+)
+from mlr_app.reading import ReadOptions, Table
+
+Read = Callable[[ReadOptions], Table]
+SAME_VALUES = 0.9  # the share of its values that a renamed column must have kept
+
+
+@dataclass(frozen=True)
+class Correction:
+    choices: Choices
+    remarks: tuple[str, ...]
+
+
+def correct(choices: Choices, old: Table, read: Read, *, same_name: bool) -> Correction | None:
+    """The choices about `old`, for the file that `read` reads. None if that is another table."""
+    wanted = choices.options
+    if len(old.receipt.sheets) > 1:  # the reader might now decide on another
+        wanted = replace(wanted, sheet=old.receipt.options.sheet)
+    options = wanted
+    if _shared(old, read, options) < len(old.kinds):
+        is_related = same_name or 2 * _shared(old, read, ReadOptions()) >= len(old.kinds)
+        options = _usable(wanted, old, read) if is_related else wanted
+    if not (shared := _shared(old, read, options)):
+        return None
+    names = _new_names(old, read(options))
+    if 2 * (shared + len(names)) <= len(old.kinds):
+        return None
+    if names:
+        wanted = _renamed_options(wanted, names)
+        options = _usable(wanted, old, read)
+
+    new, kept = read(options), set(_entries(options))
+    remarks = [f'"{before}" is now "{after}".' for before, after in names.items()]
+    remarks += [
+        f"The reading choice {name.replace('_', ' ')} ({_written(entry)}) no longer applies."
+        for name, entry in _entries(wanted)
+        if (name, entry) not in kept
+    ]
+    if wanted.sheet != options.sheet and new.receipt.sheets:
+        remarks.append(f'The sheet in use is "{new.receipt.options.sheet}".')
+    spec, pin = choices.spec, choices.pin
+    if spec:
+        spec, lost = _moved(spec, old, new, names)
+        remarks += lost
+    if spec and choices.spec and has_default_features(choices.spec, old):
+        before, spec = spec.features, following_defaults(spec, new)
+        if changed := sorted({*before} ^ {*spec.features}):
+            remarks.append(f"The default features now differ in {phrases.quoted(changed)}.")
+    if pin:
+        pinned, lost = _moved(pin.spec, old, new, names)
+        remarks += [f"Pinned model: {remark}" for remark in lost if remark not in remarks]
+        pin = replace(pin, spec=pinned) if pinned else None
+    view = replace(choices.view, axes=renamed(choices.view.axes, names))
+    typed = tuple((names.get(name, name), value) for name, value in choices.typed)
+    moved = replace(choices, options=options, spec=spec, pin=pin, view=view, typed=typed)
+    return Correction(replace(moved, remedy=None), tuple(remarks))
+
+
+def _shared(old: Table, read: Read, options: ReadOptions) -> int:
+    """How many of the old columns this reading finds."""
+    try:
+        return len(old.kinds.keys() & read(options).kinds)
+    except InputError:
+        return 0
+
+
+def _usable(wanted: ReadOptions, old: Table, read: Read) -> ReadOptions:
+    """Without each override that the file refuses, or that now hides its columns."""
+    options = wanted
+    best = _shared(old, read, options)
+    for name, entry in _entries(wanted):
+        if (shared := _shared(old, read, fewer := _dropping(options, name, entry))) > best:
+            options, best = fewer, shared
+    if best:
+        return options
+    options = ReadOptions()  # several are refused, so take them one at a time
+    best = _shared(old, read, options)
+    for name, entry in _entries(wanted):
+        known = getattr(options, name)
+        more = _with(options, name, (*known, entry) if isinstance(known, tuple) else entry)
+        if (shared := _shared(old, read, more)) >= max(best, 1):
+            options, best = more, shared
+    return options
+
+
+def _entries(options: ReadOptions) -> Iterator[tuple[str, Any]]:
+    for field in fields(options):
+        if (value := getattr(options, field.name)) != field.default:
+            yield from ((field.name, e) for e in (value if isinstance(value, tuple) else [value]))
+
+
+def _dropping(options: ReadOptions, name: str, entry: object) -> ReadOptions:
+    if isinstance(known := getattr(options, name), tuple):
+        return _with(options, name, tuple(each for each in known if each != entry))
+    return _with(options, name, getattr(ReadOptions, name))
+
+
+def _with(options: ReadOptions, name: str, value: Any) -> ReadOptions:
+    return replace(options, **{name: value})
+
+
+def _written(entry: object) -> str:
+    return " as ".join(entry) if isinstance(entry, tuple) else str(entry)
+
+
+def _renamed_options(options: ReadOptions, names: dict[str, str]) -> ReadOptions:
+    markers = (marker.rpartition("=") for marker in (*options.missing, *options.not_missing))
+    moved = {f"{old}={code}": f"{names[old]}={code}" for old, _, code in markers if old in names}
+    return replace(renamed(options, names | moved), sheet=options.sheet)
+
+
+def _new_names(old: Table, new: Table) -> dict[str, str]:
+    """A column is renamed if a new one has its values, or stands in its place with most of them."""
+    fresh = [name for name in new.kinds if name not in old.kinds]
+    in_place = dict(zip(old.kinds, new.kinds, strict=False))
+    names = {}
+    for name in (name for name in old.kinds if name not in new.kinds):
+        column = old.frame[name]
+        twins = [each for each in fresh if new.frame[each].array.equals(column.array)]
+        if (other := in_place.get(name)) in fresh and other:
+            counts = column.value_counts().align(new.frame[other].value_counts(), join="inner")
+            if counts[0].clip(upper=counts[1]).sum() >= SAME_VALUES * column.count():
+                twins.insert(0, other)
+        if twins:
+            names[name] = twins[0]
+            fresh.remove(twins[0])
+    return names
+
+
+def _moved(
+    spec: Spec, old: Table, new: Table, names: dict[str, str]
+) -> tuple[Spec | None, list[str]]:
+    parts = {part_name(n, part): part_name(names.get(n, n), part) for n, part in spec.date_parts}
+    spec = renamed(spec, names | parts)
+    if spec.target not in new.kinds:
+        return None, [f'The target, "{spec.target}", is gone, and the model with it.']
+    gone = [name for name in old.kinds if name not in new.kinds and name not in names]
+    remarks = [
+        f'"{name}" is gone, so the model is without it.'
+        for name in gone
+        if without_columns(spec, [name]) != spec
+    ]
+    spec = without_columns(spec, gone)
+    suited = _with_known_levels(spec.suited_to(new), new)
+    remarks += [
+        f'{kind.title} "{kind.written(entry)}" no longer applies.'
+        for kind in TERM_KINDS
+        for entry in getattr(spec, kind.field)
+        if entry not in getattr(suited, kind.field)
+    ]
+    lines = _new_lines(spec.excluded_lines, old, new, names)
+    if changed := [line for line in spec.excluded_lines if line not in lines]:
+        remarks.append(f"No longer excluded, being changed or gone: {phrases.name_lines(changed)}.")
+    return replace(suited, excluded_lines=tuple(sorted(lines.values()))), remarks
+
+
+def _with_known_levels(spec: Spec, table: Table) -> Spec:
+    def is_known(name: str, level: str) -> bool:
+        return name not in table.kinds or level in labels_of(table, name)[1]
+
+    kept: dict[str, Any] = {
+        kind.field: tuple(entry for entry in getattr(spec, kind.field) if is_known(*entry))
+        for kind in TERM_KINDS
+        if kind.setting is Partner.LEVEL
+    }
+    return replace(spec, **kept)
+
+
+def _new_lines(
+    lines: tuple[int, ...], old: Table, new: Table, names: dict[str, str]
+) -> dict[int, int]:
+    """Where each row now is, going by its values. Equal rows are paired in their order."""
+    if not lines:
+        return {}
+    before = old.frame.rename(columns=names)
+    shared = [name for name in before.columns if name in new.kinds]
+
+    def keyed(frame: pd.DataFrame) -> pd.DataFrame:
+        rows = pd.util.hash_pandas_object(frame[shared], index=False)
+        keys = pd.DataFrame({"row": rows, "repeat": rows.groupby(rows).cumcount()})
+        return keys.rename_axis("line").reset_index()
+
+    excluded = keyed(before).loc[lambda rows: rows["line"].isin(lines)]
+    pairs = excluded.merge(keyed(new.frame), on=["row", "repeat"])
+    return dict(zip(pairs["line_x"].tolist(), pairs["line_y"].tolist(), strict=True))
