@@ -6,7 +6,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from benchmarks.tables import SHAPES, generated_csv, shape_name
+from benchmarks.tables import SHAPES, category_csv, generated_csv, money_csv, shape_name
 from benchmarks.timing import duration, print_table, ratio
 from mlr_app.analysis.solvers.kinds import SOLVERS
 from tests.browser.dashboard import MLR_LAB
@@ -49,6 +49,27 @@ def beside_the_peer(folder: Path) -> None:
     print_table("From a CSV file to the full printed statistics", header, rows)
 
 
+def awkward_tables(folder: Path) -> None:
+    wide, money, levels = write(folder, 6_000, 800), folder / "money.csv", folder / "levels.csv"
+    money.write_bytes(money_csv(1_000_000))
+    levels.write_bytes(category_csv(100_000, 450))
+    named = [f"--feature={name}" for name in ("x1", "x2", "x3", "shop")]
+    jobs = [
+        ("6,000 x 800, full statistics", wide, [], []),
+        ("The same, cross-validated lasso", wide, ["--solver", "lasso"], ["lasso"]),
+        ("A million rows of `$1,234.56`", money, [], ["money"]),
+        ("100,000 rows with a 450-level category", levels, named, ["category"]),
+    ]
+    rows = []
+    for name, path, options, variant in jobs:
+        ours, theirs = cost(MLR_LAB, "fit", path, *options), cost(*PEER, path, *variant)
+        costs = [f"{duration(seconds)}, {size:,.0f} MB" for seconds, size in (ours, theirs)]
+        rows.append((name, *costs, ratio(theirs[0] / ours[0])))
+    print_table(
+        "Wide, dressed and categorical tables", ["Work", "mlr-lab fit", "Peer", "Speed-up"], rows
+    )
+
+
 def growth(folder: Path) -> None:
     rows = []
     for count, features in [(100_000, 4), (100_000, 20), (10_000, 200)]:
@@ -79,7 +100,7 @@ def every_job(folder: Path) -> None:
 
 def main() -> None:
     with tempfile.TemporaryDirectory() as scratch:
-        for measure in (beside_the_peer, growth, every_job):
+        for measure in (beside_the_peer, awkward_tables, growth, every_job):
             measure(Path(scratch))
 
 

@@ -79,13 +79,14 @@ class Problem:
         self.basis = basis
         self._cache: dict[Hashable, object] = {}
         self._given: tuple[Matrix, Vector, Vector | None] | None = None
+        self.sparse_rows: SparseRows | None = None
         if isinstance(X, Summary):
             self.summary = X
         elif y is None:
             raise FitError("Fitting requires y to be passed, but the target y is None.")
         else:
             self._given = as_rows(X, y, weights)
-            self._rounding, self._sparse = rounding_of(X), SparseRows.of(*self.rows[:2])
+            self._rounding, self.sparse_rows = rounding_of(X), SparseRows.of(*self.rows[:2])
             self.summary = self.summarise(slice(None))
 
     def __repr__(self) -> str:
@@ -132,7 +133,7 @@ class Problem:
         """The summary of some of `rows`."""
         weights = self.rows[2]
         weights = None if weights is None else weights[indices]
-        summary = self._sparse and self._sparse.summary(indices, weights, self._rounding)
+        summary = self.sparse_rows and self.sparse_rows.summary(indices, weights, self._rounding)
         return summary or replace(Summary.of(*self.take(indices)), rounding=self._rounding)
 
     @cached_property

@@ -71,3 +71,14 @@ class SparseRows:
         return Summary(
             count, total_weight, self.origin, offset, np.ones(width), covariance, rounding
         )
+
+    def squared_lengths(self, matrix: Matrix, at_origin: Vector) -> Vector:
+        """Of each row's `at_origin + (x - origin) @ matrix`, without forming those vectors."""
+        images = np.vstack(
+            [matrix, np.zeros(len(at_origin))]
+        )  # the target, and padding, add nothing
+        products, lengths = images @ images.T, np.full(self.values.shape[1], at_origin @ at_origin)
+        for columns, values in zip(self.columns, self.values, strict=True):
+            others = np.einsum("ij,ij->j", products[columns, self.columns], self.values)
+            lengths += values * (2 * (images @ at_origin)[columns] + others)
+        return lengths

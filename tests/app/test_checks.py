@@ -415,3 +415,20 @@ def test_a_numeric_column_that_the_defaults_left_out_is_a_problem():
 def test_a_perfect_fit_names_the_columns_that_add_up_to_the_target():
     frame = generate(50).assign(y=lambda rows: rows["a"] + 2 * rows["day"])
     assert "y = 2 × day + a." in headline(frame, Spec("y", ("day", "a", "b"))).text
+
+
+def test_leverage_among_many_levels_matches_statsmodels():
+    frame = generate(900).assign(kind=[f"k{n % 149 if n else 'lone'}" for n in range(900)])
+    result = fitted_to(frame, Spec("y", ("a", "b", "kind")))
+    X = sm.add_constant(pd.get_dummies(frame[["a", "b", "kind"]], drop_first=True, dtype=float))
+    assert result.design.problem.sparse_rows
+    expected = sm.OLS(frame["y"], X).fit().get_influence().hat_matrix_diag
+    assert result.leverage == pytest.approx(expected, abs=1e-11)
+
+
+def test_a_missing_square_is_found_among_hundreds_of_features():
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame(rng.lognormal(0, 0.5, (1500, 150))).add_prefix("x")
+    spec = Spec("y", tuple(frame))
+    frame["y"] = frame.sum(axis=1) + 0.5 * frame["x77"] ** 2 + rng.normal(size=1500)
+    assert labels(checks_of(frame, spec)["curvature"])[0] == "Add the square of x77"

@@ -2,7 +2,9 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from itertools import combinations
+from functools import partial
+from heapq import nlargest
+from itertools import chain, combinations, count
 
 import numpy as np
 from scipy import special
@@ -18,7 +20,7 @@ from mlr_core import Vector
 SMALLEST_GAIN = 0.05  # the share of the squared error that one more term would remove
 PAIRED_TERMS = 10  # only the strongest are tried in pairs
 WIDEST_INTERACTION = 12  # in terms
-TESTED_CANDIDATES = 5
+SHORTLIST, TESTED_CANDIDATES = 100, 5
 LEAST_FREEDOM = 0.01  # a term that leaves some row less of its 1 - leverage only singles it out
 NEW_SHARE = 1e-9  # a column with less of its own than this is already in the model
 
@@ -73,7 +75,10 @@ def _missed_terms(trial: Trial) -> list[Missed]:
     """The candidates that clearly help, and by enough to matter. The most helpful is first."""
     if trial.is_perfect:
         return []
-    candidates = [*_powers(trial), *_interactions(trial), *_overall(trial)]
+    tried = count()
+    offers = zip(chain(_powers(trial), _interactions(trial), _overall(trial)), tried, strict=False)
+    candidates = nlargest(SHORTLIST, (each for each, _ in offers), partial(_promise, trial))
+    tests = next(tried)
     columns = np.array([each.values for each in candidates]) * trial.roots
     lengths = np.einsum("ij,ij->i", columns, columns)
     own = lengths - np.sum((columns @ trial.span) ** 2, axis=1)
@@ -84,9 +89,15 @@ def _missed_terms(trial: Trial) -> list[Missed]:
     for index in np.argsort(-gains.round(9), kind="stable")[:TESTED_CANDIDATES]:
         if gains[index] >= SMALLEST_GAIN:
             f_statistic, p_value = _test_addition(trial, candidates[index].values)
-            if p_value * len(candidates) < SIGNIFICANCE:
+            if p_value * tests < SIGNIFICANCE:
                 found.append(Missed(candidates[index], float(gains[index]), f_statistic, p_value))
     return found
+
+
+def _promise(trial: Trial, candidate: Candidate) -> float:
+    """A quick lower bound on its gain, which ignores how much of it the model has already."""
+    column = candidate.values * trial.roots
+    return float((column @ trial.residuals) ** 2 / (column @ column or 1))
 
 
 def _test_addition(trial: Trial, values: Vector) -> tuple[float, float]:

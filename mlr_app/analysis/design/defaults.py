@@ -184,6 +184,8 @@ def _look_issued(values: np.ndarray) -> bool:
 
 
 def _too_blank(table: Table, name: str, has_target: np.ndarray) -> str:
+    if table.kinds[name] is Kind.NUMBER and not np.isnan(table.extent(name).low):
+        return ""
     gaps = table.frame[name].isna().to_numpy() & has_target
     share = int(np.count_nonzero(gaps)) / (int(np.count_nonzero(has_target)) or 1)
     return f"{share:.0%} {IS_BLANK}" if share > MOST_GAPS else ""

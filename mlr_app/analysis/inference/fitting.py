@@ -14,6 +14,7 @@ from mlr_core import Descent, Exact, Matrix, Problem, Solution, Solver, Status, 
 ROUNDING = 4 * np.finfo(float).eps
 PERFECT_SHARE = 1e-24  # of the variance left unexplained: twelve digits of the target
 FULL_LEVERAGE = 1 - 1e-9
+SQUARABLE_INFLATION = 1e4  # a quadratic form loses this factor, and must still tell full leverage
 
 
 @dataclass(frozen=True)
@@ -139,8 +140,12 @@ class Result:
 
     @lazy
     def leverage(self) -> Vector:
-        rows = self.design.training
-        lengths = self.whitening.squared_lengths(rows.X)
+        rows, problem, matrix = self.design.training, self.design.problem, self.whitening.matrix
+        if (sparse := problem.sparse_rows) and problem.factor.inflation < SQUARABLE_INFLATION:
+            at_origin = matrix[0] + (sparse.origin[:-1] - problem.centre) @ matrix[1:]
+            lengths = sparse.squared_lengths(matrix[1:], at_origin)
+        else:
+            lengths = self.whitening.squared_lengths(rows.X)
         return lengths if rows.weights is None else lengths * rows.weights
 
     @lazy
