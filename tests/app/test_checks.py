@@ -392,7 +392,7 @@ def test_overfitting_leads_the_verdict(rows, terms, least, most):
         frame = pd.DataFrame(rng.normal(size=(rows, terms))).add_prefix("x")
         spec = Spec("y", tuple(frame))
         answer = headline(frame.assign(y=frame["x0"] * 3 + rng.normal(size=rows)), spec)
-        leads.append("will not carry over" in answer.title)
+        leads.append("overfitted" in answer.title)
     assert least <= np.mean(leads) <= most
 
 

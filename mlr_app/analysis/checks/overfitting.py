@@ -53,7 +53,7 @@ def underfitting(trial: Trial) -> Finding:
 OVERFITTING = CheckKind(
     "overfitting",
     "Overfitting",
-    "The model will not carry over to new rows",
+    "The model is overfitted",
     "Each row is predicted by a fit to all the others. Too many terms make that error far larger.",
     overfitting,
 )
