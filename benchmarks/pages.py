@@ -18,7 +18,8 @@ from tests.browser.dashboard import Dashboard, launch, serving
 TABS = {
     "Data": ["Correlations", "Target against features"],
     "Compare": ["Learning rates", "Penalties"],
-    "Diagnose": ["Coefficients"],
+    "Diagnose": [],
+    "Explain": [],
     "Predict": [],
 }
 EXPORTS = ["report", "model", "residuals", "script"]

@@ -112,6 +112,11 @@ class Analysis:
         return statistics.term_tests(self.result).copy()
 
     @property
+    def anova(self) -> pd.DataFrame:
+        """The regression, residual and total sums of squares; empty unless it is least squares."""
+        return statistics.anova_table(self.result)
+
+    @property
     def scores(self) -> dict[str, float]:
         """R², the errors and the other figures of the model as a whole. NaN is undefined."""
         scores = asdict(self.result.scores) | asdict(statistics.model_statistics(self.result))

@@ -49,6 +49,7 @@ def as_json(analysis: Analysis, comparison: Comparison | None = None) -> str:
         "equation": analysis.equation,
         "coefficients": analysis.coefficients.assign(meaning=analysis.sentences),
         "term_tests": analysis.term_tests,
+        "anova": analysis.anova,
         "metrics": analysis.scores,
         "held_out": analysis.held_out_scores or None,
         "overview": {"verdict": verdict.outcome, "title": verdict.title, "text": verdict.text},

@@ -9,6 +9,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from mlr_app import phrases
 from mlr_app.analysis.design.matrix import Part
 from mlr_app.analysis.inference.fitting import Result
 from mlr_app.analysis.lab.history import history_table
@@ -48,6 +49,11 @@ def history_csv(result: Result) -> bytes:
 
 def csv_header(names: Iterable[str]) -> str:
     return ",".join(_fields(pa.array([*names])).to_pylist())
+
+
+def table_csv(table: pd.DataFrame) -> bytes:
+    """A table of statistics, at full precision, under the headings that pages show."""
+    return _csv(table.rename(columns=phrases.HEADINGS))
 
 
 def beside(own: pd.DataFrame, added: pd.DataFrame, *, numbered: bool) -> pd.DataFrame:

@@ -17,6 +17,8 @@ CATEGORICAL = [BLUE, ORANGE, GREEN, PINK, RED, SKY, GREY]
 # Plotly otherwise offers to send the user's data to its cloud.
 CONFIG = {"displaylogo": False, "showSendToCloud": False}
 
+ROWS = "rows"  # the `meta` of a trace whose `customdata` are lines: a click offers to exclude one
+
 LONGEST_TICK = 24
 
 _ENTITIES = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;", "%": "&#37;", "$": "&#36;"})

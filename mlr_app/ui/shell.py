@@ -18,6 +18,7 @@ ICONS = {
     "Data": "table",
     "Compare": "sports_score",
     "Diagnose": "stethoscope",
+    "Explain": "lightbulb",
     "Predict": "ads_click",
 }
 

@@ -131,8 +131,8 @@ def test_the_page_the_terminal_the_json_and_the_report_agree(shop, run, tmp_path
 
 
 def page_text(workspace):
-    app = AppTest.from_file(str(HOME / "pages" / "diagnose.py"), default_timeout=60)
-    app.session_state.session, app.session_state["diagnose tab"] = (
+    app = AppTest.from_file(str(HOME / "pages" / "explain.py"), default_timeout=60)
+    app.session_state.session, app.session_state["explain tab"] = (
         Session(workspace),
         "Coefficients",
     )

@@ -56,5 +56,5 @@ def test_a_perfect_fit_says_what_is_withheld_and_why(dashboard):
     rows = "".join(f"{x},{x * x % 7},{2 * x + x * x % 7}\n" for x in range(3, 20))
     main = dashboard.open("diagnose").upload("exact.csv", f"a,b,y\n{rows}").main
     expect(main).to_contain_text("This model cannot be checked")
-    open_tab(dashboard, "Coefficients")
+    open_tab(dashboard.go_to("Explain"), "Coefficients")
     expect(main).to_contain_text("no p-values or intervals, because the fit is perfect")

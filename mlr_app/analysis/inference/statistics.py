@@ -20,6 +20,9 @@ FOLDS = 10
 @dataclass(frozen=True)
 class ModelStatistics:
     adjusted_r2: float = np.nan
+    residual_std_error: float = np.nan
+    model_df: float = np.nan
+    residual_df: float = np.nan
     f_statistic: float = np.nan
     f_p_value: float = np.nan
     aic: float = np.nan
@@ -86,15 +89,43 @@ def model_statistics(result: Result) -> ModelStatistics:
     if not (result.is_least_squares and result.is_finished and result.residual_df):
         return ModelStatistics()
     adjusted_r2 = 1 - result.sigma**2 / (result.tss / (n - design.spec.intercept))
+    descriptive = (
+        adjusted_r2,
+        result.sigma,
+        result.rank - design.spec.intercept,
+        result.residual_df,
+    )
     if result.is_perfect:
-        return ModelStatistics(adjusted_r2)
+        return ModelStatistics(*descriptive)
 
     deviance = n * (np.log(2 * np.pi * result.rss / n) + 1)
     if design.training.weights is not None:
         deviance -= np.log(design.training.weights).sum()
     test, k = _test_terms(result, np.arange(len(design.estimable))), result.rank + 1
     aic, bic = float(deviance + 2 * k), float(deviance + np.log(n) * k)
-    return ModelStatistics(adjusted_r2, test.f_statistic, test.p_value, aic, bic)
+    return ModelStatistics(*descriptive, test.f_statistic, test.p_value, aic, bic)
+
+
+def anova_table(result: Result) -> pd.DataFrame:
+    """The target's sum of squares, split as least squares splits it. Other fits have no rows.
+
+    The ratio of the mean squares is an F test only under classical errors.
+    """
+    model = model_statistics(result)
+    df = np.array([model.model_df, model.residual_df, model.model_df + model.residual_df])
+    squares = np.array([max(result.tss - result.rss, 0), result.rss, result.tss])
+    test = (np.nan, np.nan) if result.design.spec.errors else (model.f_statistic, model.f_p_value)
+    table = pd.DataFrame(
+        {
+            "source": ["Regression", "Residual", "Total"],
+            "df": df,
+            "sum_of_squares": squares,
+            "mean_square": squares / np.where(df > 0, df, np.nan) * [1, 1, np.nan],
+            "f_statistic": [test[0], np.nan, np.nan],
+            "p_value": [test[1], np.nan, np.nan],
+        }
+    )
+    return table.dropna(subset="df").astype({"df": int})
 
 
 @remembered()

@@ -39,7 +39,7 @@ def csv_button(
     label: str, build: Callable[[], bytes], source: str, ending: str, *, is_primary: bool = False
 ) -> None:
     kind = "primary" if is_primary else "secondary"
-    _button(label, build, _named(source, f"{ending}.csv"), type=kind)
+    download_button(label, build, named(source, f"{ending}.csv"), type=kind)
 
 
 def _files(workspace: Workspace, model: Model, analysis: Analysis) -> None:
@@ -48,13 +48,15 @@ def _files(workspace: Workspace, model: Model, analysis: Analysis) -> None:
         with _card(
             "Report", "description", "One page to read, print or send. It has the plotted rows."
         ):
-            _button(
-                "Download report", partial(report_html, analysis), _named(source, "report.html")
+            download_button(
+                "Download report", partial(report_html, analysis), named(source, "report.html")
             )
         with _card(
             "Model file", "save", "To predict later, here or in a terminal. It has no rows."
         ):
-            _button("Download model", partial(dump_model, model), _named(source, "model.json"))
+            download_button(
+                "Download model", partial(dump_model, model), named(source, "model.json")
+            )
         with _card("Residuals", "table", "Each row of the fit, with its fitted value and error."):
             csv_button(
                 "Download residuals", partial(residuals_csv, analysis.result), source, "residuals"
@@ -62,11 +64,11 @@ def _files(workspace: Workspace, model: Model, analysis: Analysis) -> None:
         with _card("Python script", "code", "Makes the same fit, when run beside the data file."):
             # A sample or pasted cells are not a file that the user has.
             lacks_file = workspace.sample or not PurePath(source).suffix
-            name = _named(source, "data.csv") if lacks_file else source
+            name = named(source, "data.csv") if lacks_file else source
             script = partial(python_script, analysis, name)
-            _button("Download script", script, _named(source, "fit.py"))
+            download_button("Download script", script, named(source, "fit.py"))
             if lacks_file:
-                _button("Data", lambda: data, name, type="tertiary")
+                download_button("Data", lambda: data, name, type="tertiary")
 
 
 def _card(title: str, icon: str, caption: str) -> Any:
@@ -74,10 +76,10 @@ def _card(title: str, icon: str, caption: str) -> Any:
     return card.container(horizontal=True, height="stretch", vertical_alignment="bottom")
 
 
-def _button(label: str, build: Callable[[], bytes], name: str, **looks: Any) -> None:
+def download_button(label: str, build: Callable[[], bytes], name: str, **looks: Any) -> None:
     st.download_button(label, build, name, on_click="ignore", icon=":material/download:", **looks)
 
 
-def _named(source: str, ending: str) -> str:
+def named(source: str, ending: str) -> str:
     stem = re.sub(r"\W+", "-", PurePath(source).stem)
     return f"{stem}-{ending}"

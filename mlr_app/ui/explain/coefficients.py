@@ -1,0 +1,92 @@
+"""The textbook output: the model's statistics, its coefficients and the analysis of variance."""
+
+import streamlit as st
+
+from mlr_app import phrases
+from mlr_app.analysis.analysis import Analysis
+from mlr_app.analysis.wording.tables import written_scores
+from mlr_app.ui.explain.tables import MEANINGS, show_table
+from mlr_app.ui.widgets import bound, bullets, literal
+from mlr_app.ui.workspace import Workspace
+
+CLASSICAL, ROBUST, CLUSTERED, NEWEY_WEST = "Classical", "Robust (HC3)", "Clustered", "Newey-West"
+ERRORS_HELP = (
+    "Classical errors take the rows to be independent, with equal scatter. Robust errors allow "
+    "unequal scatter. Clustered errors allow rows of one group to err together, and Newey-West's "
+    "allow that of rows that are near in the file."
+)
+
+
+def coefficients(workspace: Workspace, analysis: Analysis) -> None:
+    _scores(analysis)
+    if analysis.result.is_least_squares:
+        _error_choice(workspace, rows=len(analysis.design.training))
+    if reason := analysis.result.why_no_inference:
+        st.info(literal(reason), icon=":material/visibility_off:")
+    show_table("Coefficients", analysis.coefficients, workspace.name)
+    notes = st.empty()
+
+    left, right = st.columns([3, 2])
+    if len(anova := analysis.anova):
+        with left:
+            split = "The target's variation, split into what the model accounts for and the rest."
+            show_table("Analysis of variance", anova, workspace.name, split)
+    if not reason:
+        with right:
+            tested = "Each feature with all its levels, powers and interactions."
+            show_table("Tests of whole terms", analysis.term_tests, workspace.name, tested)
+    words = st.expander("What each coefficient says", key="meanings", on_change="rerun")
+    if words.open:
+        told = zip(analysis.coefficients["term"], analysis.sentences, strict=True)
+        words.markdown("\n".join(f"- **{literal(term)}**: {literal(says)}" for term, says in told))
+    said = [str(analysis.verdict), *analysis.notes]  # last, as the checks take the longest
+    notes.caption(bullets(note for note in said if note != reason))
+
+
+def _scores(analysis: Analysis) -> None:
+    helps = {phrases.HEADINGS[name]: meaning for name, meaning in MEANINGS.items()}
+    for prefix, scores in (("", analysis.scores), ("Held-out ", analysis.held_out_scores)):
+        if not scores:
+            continue
+        with st.container(horizontal=True, gap="medium", key=f"scores {prefix}".strip()):
+            for heading, cell in written_scores(scores).items():
+                st.metric(prefix + heading, literal(cell), help=helps.get(heading), width="content")
+
+
+def _error_choice(workspace: Workspace, rows: int) -> None:
+    spec = workspace.spec
+    # Clustering is a choice only once it has a column, so until then the page remembers the wish.
+    wants_column = st.session_state.get("clusters wanted for") == spec
+    shown = ROBUST if spec.robust else CLASSICAL if spec.newey_west is None else NEWEY_WEST
+    shown = CLUSTERED if spec.cluster or wants_column else shown
+
+    def use(robust: bool = False, cluster: str | None = None, lags: int | None = None) -> None:
+        workspace.choose(spec=spec.with_errors(robust=robust, cluster=cluster, newey_west=lags))
+
+    def choose(kind: str) -> None:
+        st.session_state["clusters wanted for"] = spec if kind == CLUSTERED else None
+        if kind != CLUSTERED:
+            use(kind == ROBUST, lags=usual_lags(rows) if kind == NEWEY_WEST else None)
+
+    def cluster_by(column: str | None) -> None:
+        st.session_state["clusters wanted for"] = None
+        use(cluster=column)
+
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        kinds = [CLASSICAL, ROBUST, CLUSTERED, NEWEY_WEST]
+        choice = bound("errors", shown, choose)
+        st.segmented_control("Standard errors", kinds, required=True, help=ERRORS_HELP, **choice)
+        if shown == CLUSTERED:
+            columns = [name for name in workspace.table.kinds if name != spec.target]
+            choice = bound("cluster", spec.cluster, cluster_by)
+            st.selectbox(
+                "Cluster by", columns, None, placeholder="Choose a column", width=240, **choice
+            )
+        elif shown == NEWEY_WEST:
+            choice = bound("lags", spec.newey_west, lambda new: use(lags=new))
+            st.number_input("Lags", 0, width=140, **choice)
+
+
+def usual_lags(rows: int) -> int:
+    """Newey and West's rule of thumb."""
+    return int(4 * (rows / 100) ** (2 / 9))
