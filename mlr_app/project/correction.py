@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, fields, replace
+from functools import cache, partial
 from typing import Any
 
 import pandas as pd
@@ -22,6 +23,7 @@ from mlr_app.project.columns import (
 from mlr_app.reading import ReadOptions, Table
 
 Read = Callable[[ReadOptions], Table]
+SAME_TABLE = 0.6  # the share of its columns that a corrected table must have kept
 SAME_VALUES = 0.9  # the share of its values that a renamed column must have kept
 
 
@@ -36,18 +38,14 @@ def correct(choices: Choices, old: Table, read: Read, *, same_name: bool) -> Cor
     wanted = choices.options
     if len(old.receipt.sheets) > 1:  # the reader might now decide on another
         wanted = replace(wanted, sheet=old.receipt.options.sheet)
-    options = wanted
-    if _shared(old, read, options) < len(old.kinds):
-        is_related = same_name or 2 * _shared(old, read, ReadOptions()) >= len(old.kinds)
-        options = _usable(wanted, old, read) if is_related else wanted
-    if not (shared := _shared(old, read, options)):
+    likeness = cache(partial(_likeness, old, read))
+    if not same_name and likeness(wanted) < SAME_TABLE and likeness(ReadOptions()) < SAME_TABLE:
         return None
-    names = _new_names(old, read(options))
-    if 2 * (shared + len(names)) <= len(old.kinds):
+    if likeness(options := _usable(wanted, likeness)) < SAME_TABLE:
         return None
-    if names:
+    if names := _new_names(old, read(options)):
         wanted = _renamed_options(wanted, names)
-        options = _usable(wanted, old, read)
+        options = _usable(wanted, likeness)
 
     new, kept = read(options), set(_entries(options))
     remarks = [f'"{before}" is now "{after}".' for before, after in names.items()]
@@ -76,30 +74,27 @@ def correct(choices: Choices, old: Table, read: Read, *, same_name: bool) -> Cor
     return Correction(replace(moved, remedy=None), tuple(remarks))
 
 
-def _shared(old: Table, read: Read, options: ReadOptions) -> int:
-    """How many of the old columns this reading finds."""
+def _likeness(old: Table, read: Read, options: ReadOptions) -> float:
+    """The share of the old columns that this reading finds, and -1 if it is refused."""
     try:
-        return len(old.kinds.keys() & read(options).kinds)
+        new = read(options)
     except InputError:
-        return 0
+        return -1
+    shared = len(old.kinds.keys() & new.kinds)
+    return shared and (shared + len(_new_names(old, new))) / len(old.kinds)
 
 
-def _usable(wanted: ReadOptions, old: Table, read: Read) -> ReadOptions:
+def _usable(wanted: ReadOptions, likeness: Callable[[ReadOptions], float]) -> ReadOptions:
     """Without each override that the file refuses, or that now hides its columns."""
-    options = wanted
-    best = _shared(old, read, options)
-    for name, entry in _entries(wanted):
-        if (shared := _shared(old, read, fewer := _dropping(options, name, entry))) > best:
-            options, best = fewer, shared
-    if best:
-        return options
-    options = ReadOptions()  # several are refused, so take them one at a time
-    best = _shared(old, read, options)
-    for name, entry in _entries(wanted):
+    if likeness(wanted) >= SAME_TABLE:
+        return wanted
+    options = ReadOptions()
+    for name, entry in sorted(_entries(wanted), key=lambda each: each[0] != "sheet"):
         known = getattr(options, name)
-        more = _with(options, name, (*known, entry) if isinstance(known, tuple) else entry)
-        if (shared := _shared(old, read, more)) >= max(best, 1):
-            options, best = more, shared
+        change: dict[str, Any] = {name: (*known, entry) if isinstance(known, tuple) else entry}
+        needed = min(max(likeness(options), 0), SAME_TABLE)
+        if likeness(more := replace(options, **change)) >= needed:
+            options = more
     return options
 
 
@@ -107,16 +102,6 @@ def _entries(options: ReadOptions) -> Iterator[tuple[str, Any]]:
     for field in fields(options):
         if (value := getattr(options, field.name)) != field.default:
             yield from ((field.name, e) for e in (value if isinstance(value, tuple) else [value]))
-
-
-def _dropping(options: ReadOptions, name: str, entry: object) -> ReadOptions:
-    if isinstance(known := getattr(options, name), tuple):
-        return _with(options, name, tuple(each for each in known if each != entry))
-    return _with(options, name, getattr(ReadOptions, name))
-
-
-def _with(options: ReadOptions, name: str, value: Any) -> ReadOptions:
-    return replace(options, **{name: value})
 
 
 def _written(entry: object) -> str:

@@ -89,8 +89,10 @@ class Session:
 
     def _continue_earlier_work(self, opened: Workspace) -> bool:
         """On the last file of this name, even if another came between, or on the one in use."""
+        if self.upload is None:
+            return False
         namesakes = [w for w in self.history.workspaces if w.name == opened.name and not w.sample]
-        for earlier in dict.fromkeys(filter(None, [*namesakes[:1], self.upload])):
+        for earlier in dict.fromkeys([*namesakes[:1], self.upload]):
             if earlier.digest == opened.digest:
                 opened.choices = earlier.choices
                 return True

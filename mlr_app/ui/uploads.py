@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from mlr_app.ui.widgets import attempt, literal
@@ -25,9 +26,10 @@ def upload_box(label: str, key: str, take: Callable[[str, bytes], object], **loo
     st.file_uploader(label, key=f"{key} {count}", on_change=receive, **looks)
 
 
-def file_in_use(description: str, key: str, close: Callable[[], None], **looks: Any) -> None:
+def file_in_use(text: str, key: str, close: Callable[[], None], **looks: Any) -> DeltaGenerator:
+    """A line about a file, with a button to close it. Returns the line, to say more in it."""
     with st.container(horizontal=True, vertical_alignment="center", wrap=False, key=key):
-        st.caption(literal(description), width="stretch")
+        line = st.caption(literal(text), width="stretch")
         st.button(
             "Close",
             f"close {key}",
@@ -36,3 +38,4 @@ def file_in_use(description: str, key: str, close: Callable[[], None], **looks: 
             icon=":material/close:",
             **looks,
         )
+    return line

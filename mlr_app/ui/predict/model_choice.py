@@ -13,7 +13,8 @@ from mlr_app.analysis.prediction.model import Model
 from mlr_app.errors import InputError
 from mlr_app.export.model_file import parse_model
 from mlr_app.paths import HOME
-from mlr_app.ui.widgets import attempt, bound, literal
+from mlr_app.ui.uploads import file_in_use, upload_box
+from mlr_app.ui.widgets import bound, literal
 from mlr_app.ui.workspace import Workspace
 
 LONGEST_EQUATION = 220
@@ -27,12 +28,14 @@ class Saved:
     name: str = ""
     model: Model | None = None
 
-    def load(self) -> None:
-        if file := st.session_state["model file"]:
-            try:
-                self.model, self.name = parse_model(file.getvalue()), file.name
-            except InputError as error:
-                raise InputError(f"{file.name} was not opened. {error}") from error
+    def load(self, name: str, content: bytes) -> None:
+        try:
+            self.model, self.name = parse_model(content), name
+        except InputError as error:
+            raise InputError(f"{name} was not opened. {error}") from error
+
+    def close(self) -> None:
+        self.model, self.name = None, ""
 
 
 def choose_model(workspace: Workspace) -> tuple[Model | None, Analysis | None]:
@@ -49,13 +52,12 @@ def choose_model(workspace: Workspace) -> tuple[Model | None, Analysis | None]:
             **bound("model source", saved.is_chosen, partial(setattr, saved, "is_chosen")),
         )
     if saved.is_chosen:
-        st.file_uploader(
-            "A model file that MLR Lab saved",
-            key="model file",
-            max_upload_size=limits.MODEL_FILE_BYTES // limits.MEGABYTE,
-            on_change=attempt,
-            args=(saved.load,),
+        largest = limits.MODEL_FILE_BYTES // limits.MEGABYTE
+        upload_box(
+            "A model file that MLR Lab saved", "model file", saved.load, max_upload_size=largest
         )
+        if saved.model:
+            file_in_use(f"In use: {saved.name}", "model-file", saved.close)
         model, analysis, source = saved.model, None, saved.name
     else:
         with st.spinner("Fitting the model"):

@@ -23,6 +23,7 @@ from mlr_app.memo import remembered
 from mlr_app.reading import ReadOptions, Table
 from mlr_app.ui.predict.downloads import csv_button
 from mlr_app.ui.read_controls import read_controls, sheet_control
+from mlr_app.ui.uploads import file_in_use, upload_box
 from mlr_app.ui.widgets import ask, bullets, literal
 from mlr_app.ui.workspace import Workspace
 
@@ -54,21 +55,24 @@ class NewRows:
 
 def score_file(model: Model) -> None:
     names = phrases.quoted(model.encoding.inputs)
-    st.file_uploader(
+    upload_box(
         literal(f"A CSV or Excel file with {names}"),
-        key="new rows",
+        "new rows",
+        _keep_upload,
         help="Columns are matched by name, in any order. Without a header, they go by position.",
-        on_change=_keep_upload,
     )
     rows: NewRows | None = st.session_state.get("rows to score")
     if rows is None:
         return
+    in_use = file_in_use(f"In use: {rows.name}", "rows-file", _close_upload)
     outcome = st.container()
     with st.expander(literal(f"Read {rows.name} another way"), icon=":material/tune:"):
         sheets = st.container()
         read_controls("new rows", rows.options, rows.reread)
     with outcome, st.spinner("Scoring the rows"):
         table = _read_rows(model, rows.data, rows.options)
+        if table.receipt.sheets:
+            in_use.caption(literal(f'In use: {rows.name}, sheet "{table.receipt.options.sheet}"'))
         with sheets:
             sheet_control(table, rows.reread)
         try:
@@ -100,9 +104,15 @@ def _predict_blanks(model: Model, table: Table) -> pd.DataFrame:
     return predict(model, table, rows) if rows.size else pd.DataFrame()
 
 
-def _keep_upload() -> None:
-    file = st.session_state["new rows"]
-    st.session_state["rows to score"] = file and NewRows(file.name, file.getvalue())
+def _keep_upload(name: str, data: bytes) -> None:
+    """A corrected file is read as the one before it was."""
+    before: NewRows | None = st.session_state.get("rows to score")
+    options = before.options if before and before.name == name else ReadOptions()
+    st.session_state["rows to score"] = NewRows(name, data, options)
+
+
+def _close_upload() -> None:
+    st.session_state["rows to score"] = None
 
 
 def _show_predictions(table: Table, predictions: pd.DataFrame, source: str) -> None:
