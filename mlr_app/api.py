@@ -1,7 +1,7 @@
 """MLR Lab from Python. `analyse` is the way in; the other names are the steps beneath it."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import fields
+from dataclasses import fields, replace
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -21,6 +21,9 @@ from mlr_app.analysis.solvers.settings import SETTINGS
 from mlr_app.errors import InputError, refuse_unknown
 from mlr_app.export.model_file import parse_model
 from mlr_app.files import read_file
+from mlr_app.project.choices import Choices
+from mlr_app.project.file import parse_project
+from mlr_app.project.overrides import model_keywords
 from mlr_app.reading import ReadOptions, Table, read_table, table_from_frame
 from mlr_core import FitError, Solver
 
@@ -45,7 +48,7 @@ def analyse(
     data: pd.DataFrame | str | Path | Table,
     target: str | None = None,
     features: Sequence[str] | None = None,
-    solver: str | Solver = "auto",
+    solver: str | Solver | None = None,
     *,
     all_columns: bool = False,
     progress: Callable[[float], object] = float,
@@ -56,13 +59,14 @@ def analyse(
     Parameters
     ----------
     data : DataFrame, path or Table
+        A project file brings its own choices, which any given here override.
     target : str, optional
         By default a column named `target` or `y`, or else the last usable numeric one.
     features : list of str, optional
         By default all other usable columns.
     solver : str or a solver of `mlr_core`
-        `auto`, `normal`, `qr`, `svd`, `gd`, `momentum`, `adam`, `sgd`, `ridge`, `lasso` or
-        `elastic-net`.
+        `auto` (the default), `normal`, `qr`, `svd`, `gd`, `momentum`, `adam`, `sgd`, `ridge`,
+        `lasso` or `elastic-net`.
     all_columns : bool
         Read all of a large file, though the target and the features are named.
     progress : callable
@@ -82,16 +86,26 @@ def analyse(
     """
     model, reading = ({field.name for field in fields(each)} for each in (Spec, ReadOptions))
     refuse_unknown("option", options, [*sorted(model), *sorted(reading), *SETTINGS])
-    named: dict[str, object] = {"target": "" if target is None else target, "features": features}
-    named["fill_gaps"] = None if features is None or not len(features) else False
-    draft = _record(Spec, named | {name: options[name] for name in options.keys() & model})
-    read_options = _record(ReadOptions, {name: options[name] for name in options.keys() & reading})
+    named = {"target": target, "features": features}
+    given = {name: value for name, value in named.items() if value is not None}
+    given |= {name: options[name] for name in options.keys() & model}
+    project = parse_project(Path(data)) if isinstance(data, str | Path) else None
+    saved = project.choices if project else Choices(solver_name="auto")
+    overrides = {name: options[name] for name in options.keys() & reading}
+    read_options = _record(ReadOptions, vars(saved.options) | overrides)
+    if project:
+        data = read_table(project.data, read_options)
+        given = model_keywords(saved, data, _draft(given), given)
+    draft = _draft(given)
 
+    solver = solver or saved.solver_name
     name, settings = (
         (solver, {}) if isinstance(solver, str) else (name_of(solver), settings_of(solver))
     )
+    refuse_unknown("solver", [name], SOLVERS)
+    settings = settings_of(saved.solver_named(name)) | settings
     settings |= {key: _plain(options[key]) for key in options.keys() - model - reading}
-    if name == solver and name in SOLVERS and "seed" in settings_of(SOLVERS[name].default):
+    if name == solver and "seed" in options.keys() & settings_of(SOLVERS[name].default):
         settings["seed"] = draft.seed
     if "scaling" in options and not settings.get("standardise", True):
         raise InputError("--scaling and --no-scale contradict each other. Drop one of them.")
@@ -100,7 +114,10 @@ def analyse(
         wanted = draft.columns if target and features and not all_columns else ()
         table, source = _read(data, read_options, wanted, progress)
         spec = complete_spec(table, draft)
-        analysis = Analysis(table, spec, chosen, source=source, target_is_guess=target is None)
+        if "features" in given and not draft.features:  # as in a model of a date's parts alone
+            spec = replace(spec, features=())
+        source, is_guess = project.name if project else source, "target" not in given
+        analysis = Analysis(table, spec, chosen, source=source, target_is_guess=is_guess)
         _ = analysis.result  # so that a refusal comes from this call, and not from a later line
     except OpenQuestion as error:
         for answer in error.question.answers:
@@ -140,6 +157,11 @@ def _read(
     if isinstance(data, Table):
         return data, "table"
     raise InputError(f"The data is a {type(data).__name__}. Give a DataFrame or a file's path.")
+
+
+def _draft(given: Mapping[str, object]) -> Spec:
+    fill_gaps = False if "features" in given else None
+    return _record(Spec, {"target": "", "features": (), "fill_gaps": fill_gaps, **given})
 
 
 def _record(kind: type[Record], given: Mapping[str, object]) -> Record:

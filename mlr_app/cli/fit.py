@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 import click
+from click.core import ParameterSource
 from click.shell_completion import split_arg_string
 
 from mlr_app.analysis.comparison import Comparison, compare
@@ -23,14 +24,14 @@ from mlr_core import Status
 @click.option("--compare-with", metavar="OPTIONS", help="Another model's options, in quotes.")
 @click.option("--json", "for_programs", is_flag=True, help="Print one object, at full precision.")
 def fit_command(file: Path, compare_with: str | None, for_programs: bool, **given: Any) -> None:
-    """Fit a model to FILE, a CSV or Excel table. COL is a name, or a position from 1.
+    """Fit a model to FILE, a table or a project. COL is a name, or a position from 1.
 
     Exit status: 0 fitted, 1 diverged, 2 input refused.
     """
     with refusals(given), Progress("Reading and fitting") as progress:
         paths = paths_from(given)
         refuse_overwriting(file, list(paths.values()))
-        options = keywords_from(given) | vars(read_options_from(given))
+        options = _typed(keywords_from(given) | vars(read_options_from(given)))
         analysis = analyse(file, all_columns=bool(compare_with), progress=progress.read, **options)
 
         progress.step = "Checking"
@@ -46,6 +47,12 @@ def fit_command(file: Path, compare_with: str | None, for_programs: bool, **give
     say(summary)
     if analysis.result.solution.status is Status.DIVERGED:
         raise SystemExit(1)
+
+
+def _typed(options: dict[str, Any]) -> dict[str, Any]:
+    """Without the defaults, which must not override a project's choices."""
+    source = click.get_current_context().get_parameter_source
+    return {name: options[name] for name in options if source(name) is ParameterSource.COMMANDLINE}
 
 
 def _compare(options: str, analysis: Analysis) -> Comparison:

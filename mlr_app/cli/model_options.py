@@ -89,4 +89,4 @@ MODEL_OPTIONS = [
 
 def keywords_from(given: dict[str, Any]) -> dict[str, Any]:
     values = {option.name: given[option.name] for option in MODEL_OPTIONS}
-    return {name: value for name, value in values.items() if value is not None}
+    return {name: value for name, value in values.items() if value not in (None, ())}

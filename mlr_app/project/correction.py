@@ -1,5 +1,6 @@
 """A corrected file takes over every choice that still applies, and names those that do not."""
 
+from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, fields, replace
 from functools import cache, partial
@@ -24,6 +25,7 @@ from mlr_app.reading import ReadOptions, Table
 
 Read = Callable[[ReadOptions], Table]
 SAME_TABLE = 0.6  # the share of its columns that a corrected table must have kept
+ROWS_COMPARED = 10_000
 SAME_VALUES = 0.9  # the share of its values that a renamed column must have kept
 
 
@@ -122,14 +124,22 @@ def _new_names(old: Table, new: Table) -> dict[str, str]:
     for name in (name for name in old.kinds if name not in new.kinds):
         column = old.frame[name]
         twins = [each for each in fresh if new.frame[each].array.equals(column.array)]
-        if (other := in_place.get(name)) in fresh and other:
-            counts = column.value_counts().align(new.frame[other].value_counts(), join="inner")
-            if counts[0].clip(upper=counts[1]).sum() >= SAME_VALUES * column.count():
-                twins.insert(0, other)
+        other = in_place.get(name, name)
+        if other in fresh and _has_most_values(new.frame[other], column):
+            twins.insert(0, other)
         if twins:
             names[name] = twins[0]
             fresh.remove(twins[0])
     return names
+
+
+def _has_most_values(new: pd.Series, old: pd.Series) -> bool:
+    """Compared as text: a type that the user gave the column does not yet apply to its new name."""
+    found, wanted = (
+        Counter(str(value).removesuffix(".0") for value in column.dropna().head(ROWS_COMPARED))
+        for column in (new, old)
+    )
+    return (found & wanted).total() >= SAME_VALUES * wanted.total()
 
 
 def _moved(

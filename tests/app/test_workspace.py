@@ -2,6 +2,7 @@
 
 import weakref
 from dataclasses import replace
+from urllib.parse import parse_qsl
 
 import pytest
 
@@ -9,13 +10,14 @@ from mlr_app import limits
 from mlr_app.analysis.lab.advice import advise
 from mlr_app.analysis.lab.runs import chosen_run
 from mlr_app.errors import InputError
+from mlr_app.project.choices import Pin
 from mlr_app.reading import ReadOptions
 from mlr_app.ui.fit.lessons import LESSONS, lesson_workspace
 from mlr_app.ui.link import query_for, workspace_for
 from mlr_app.ui.samples import SAMPLES
 from mlr_app.ui.session import Session
 from mlr_app.ui.workspace import Workspace
-from mlr_core import FitError, Status
+from mlr_core import Adam, FitError, Ridge, Status
 
 TABLE = b"a,b,y\n1,5,0\n4,1,10\n2,2,5\n7,3,14\n9,4,17\n"
 
@@ -119,6 +121,23 @@ def test_a_link_restores_every_setting(lesson):
     )
 
 
+def test_a_link_holds_the_view_the_reading_the_pin_and_every_solver():
+    shared = Workspace.of_sample("houses")
+    shared.tune(learning_rate=0.3, start=(1.0, 2.0), cost="mse")
+    shared.use_solver(Ridge(alpha=2.0))
+    shared.reread(ReadOptions(missing=("45",), decimal="."))
+    shared.change_view(axes=("district", "area_m2"), sticks=True, colour="1")
+    shared.choose(pin=Pin(shared.spec, Ridge()), typed=(("area_m2", 80.0), ("district", "centre")))
+    assert workspace_for(query_for(shared)).choices == shared.choices
+
+
+def test_a_link_of_the_first_release_opens_the_same_run():
+    link = 'sample=houses&solver=adam&logged=["price"]&weights=area_m2&solver.beta1=0.5&x=1'
+    opened = workspace_for(dict(parse_qsl(link)))
+    assert opened.spec == replace(SAMPLES["houses"].spec, logged=("price",), weights="area_m2")
+    assert opened.solver == Adam(beta1=0.5)
+
+
 def test_a_link_says_nothing_about_an_upload(session):
     session.workspace.choose_features(["a"])
     assert query_for(session.workspace) == {}
@@ -132,6 +151,8 @@ def test_a_link_says_nothing_about_an_upload(session):
         {"solver.iterations": "1.5"},
         {"solver.learning_rate": "NaN"},
         {"degree": "99"},
+        {"view.penalty": "gd"},
+        {"options.header_line": "999"},
         {"features": '["nothing"]'},
         {"features": "[" * 5000},
         {"powers": '[["stops"]]'},

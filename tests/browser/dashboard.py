@@ -26,9 +26,9 @@ def free_port():
 
 
 @contextmanager
-def serving(command=(MLR_LAB, "--no-browser", "--port"), prefix="", **popen):
+def serving(command=(MLR_LAB, "--no-browser", "--port"), prefix="", port=None, **popen):
     """Run a server whose command ends with its port. Yields its address and its process."""
-    port = free_port()
+    port = port or free_port()
     process = subprocess.Popen([*command, str(port)], stdout=subprocess.DEVNULL, **popen)
     try:
         address = f"http://127.0.0.1:{port}{prefix}"

@@ -29,7 +29,7 @@ def tab() -> Tab:
 
 def is_waiting() -> bool:
     """Until the browser has answered, anything shown might be other data than the user's."""
-    return not tab().has_answered and COOKIE in st.context.cookies
+    return not tab().has_answered and st.context.cookies.get(COOKIE) == "1"
 
 
 def keep(page: str) -> None:
