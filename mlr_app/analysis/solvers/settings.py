@@ -90,7 +90,7 @@ SCALING_NAMES = {
     "min-max": "min-max of the features",
     "none": "no scaling",
 }
-COST_NAMES = {"half-mse": "half-MSE", "mse": "MSE"}
+COST_NAMES: dict[Cost, str] = {"half-mse": "half-MSE", "mse": "MSE"}
 
 
 def parse_numbers(text: str) -> tuple[float, ...]:
