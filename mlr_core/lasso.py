@@ -8,6 +8,8 @@ from mlr_core.inputs import EPSILON, Indices, Matrix, Vector
 
 BLOCK_ROUNDS = 8  # exchanging many slopes at once is quick but can cycle; one at a time cannot
 MOST_ROUNDS = 100
+WIDE = 200  # columns: with fewer, a solve at each penalty is quick
+SLOWEST_PACE = 0.7  # the share of its gap that a step leaves: beyond it, the solves are quicker
 LARGEST_INVERSE = 1e8  # a pivot with a larger inverse would ruin the tableau's digits
 
 
@@ -68,6 +70,33 @@ def pivoted_path(hessian: Matrix, correlations: Vector, thresholds: Vector) -> I
                 return
         else:
             return
+
+
+def proximal_path(
+    gram: Matrix, correlations: Vector, thresholds: Vector, ridges: Vector, tolerance: float
+) -> Iterator[Vector]:
+    """The minimum at each threshold and ridge in turn, by soft-thresholded heavy-ball steps.
+
+    One matrix product moves them all, which beats a solve for each where the columns are many and
+    not too collinear. It ends at the first that has not settled, so check the results.
+    """
+    if len(gram) < WIDE:
+        return
+    least, most = np.sqrt(np.abs(np.linalg.eigvalsh(gram)[[0, -1], None] + ridges))
+    rates, pace = 4 / (most + least) ** 2, (most - least) / (most + least)
+    rows = np.flatnonzero(pace <= SLOWEST_PACE)
+    slopes, before = np.zeros((2, len(thresholds), len(gram)))
+    unsettled = np.ones(len(thresholds), dtype=bool)
+    for _ in range(MOST_ROUNDS):
+        now, rate = slopes[rows], rates[rows, None]
+        ahead = now + rate * (correlations - now @ gram - ridges[rows, None] * now)
+        ahead += pace[rows, None] ** 2 * (now - before[rows])
+        reach = rate * thresholds[rows, None]
+        before[rows], slopes[rows] = now, ahead - ahead.clip(-reach, reach)
+        unsettled[rows] = (np.abs(slopes[rows] - now) > rate * tolerance / 4).any(axis=1)
+        if not len(rows := rows[unsettled[rows]]):
+            break
+    yield from slopes[~np.logical_or.accumulate(unsettled)]
 
 
 class _Tableau:

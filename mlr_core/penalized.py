@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 from mlr_core.direct import Exact
 from mlr_core.folds import Folds
 from mlr_core.inputs import Matrix, Vector, as_vector, require_number
-from mlr_core.lasso import active_set, pivoted_path
+from mlr_core.lasso import active_set, pivoted_path, proximal_path
 from mlr_core.problem import Problem
 from mlr_core.solution import LEAST_SQUARES, Objective, PenaltyPath, Solution, Status
 from mlr_core.summary import Standardised, Summary
@@ -171,7 +171,10 @@ def _path_fits(
     with np.errstate(over="ignore"):
         thresholds = np.minimum(alphas * l1_ratio / standardised.scale[-1], 1e300)
     # Only the lasso's Hessian is the same at every penalty, as pivoting needs.
-    guesses = pivoted_path(gram, correlations, thresholds) if l1_ratio == 1 else iter(())
+    if l1_ratio == 1:
+        guesses = pivoted_path(gram, correlations, thresholds)
+    else:
+        guesses = proximal_path(gram, correlations, thresholds, alphas * (1 - l1_ratio), tolerance)
     slopes, converged, hessian = np.zeros((len(alphas) + 1, len(gram))), True, gram.copy()
     for i, (alpha, threshold) in enumerate(zip(alphas.tolist(), thresholds.tolist(), strict=True)):
         np.fill_diagonal(hessian, gram.diagonal() + alpha * (1 - l1_ratio))

@@ -6,8 +6,8 @@ from functools import partial
 import streamlit as st
 
 from mlr_app import phrases
-from mlr_app.analysis.lab.race import enter, standings, sweep
-from mlr_app.analysis.solvers.kinds import SOLVERS
+from mlr_app.analysis.lab.race import Entrant, enter, standings, sweep
+from mlr_app.analysis.solvers.kinds import SOLVERS, Family, suited
 from mlr_app.figures.race import path_chart, race_chart, sweep_chart, validation_chart
 from mlr_app.ui.session import workspace
 from mlr_app.ui.widgets import bound, show_chart
@@ -17,44 +17,58 @@ current = workspace()
 with st.spinner("Preparing the rows"):
     design = current.analysis.design
     problem = design.problem
-solvers = {name: current.choices.solver_named(name) for name in SOLVERS}
+solvers = {name: suited(current.choices.solver_named(name), design) for name in SOLVERS}
+methods = [name for name, kind in SOLVERS.items() if kind.family is Family.EXACT]
 race, rates, penalties = st.tabs(
     ["Solver race", "Learning rates", "Penalties"], key="compare tab", on_change="rerun"
 )
 
+
+def run(names: list[str]) -> list[Entrant]:
+    entrants, status = [], st.container()
+    for name in names:
+        with status, st.spinner(f"Running {SOLVERS[name].title}"):
+            entrants.append(enter(design, solvers[name]))
+    return entrants
+
+
+def show_standings(entrants: list[Entrant]) -> None:
+    number = partial(st.column_config.NumberColumn, alignment="left")
+    st.dataframe(
+        standings(problem, entrants).dropna(axis=1, how="all"),
+        hide_index=True,
+        height="content",
+        placeholder="",
+        column_config={
+            "solver": "Solver",
+            "outcome": "Outcome",
+            "steps": number("Steps", format="localized"),
+            "milliseconds": number(
+                "Time", format="%.1f ms", help="One run on this server, from the bare rows."
+            ),
+            "distance": number(
+                "Distance from exact",
+                format="%.1e",
+                help="Between the standardised slopes, as a share of the exact ones' size.",
+            ),
+            "detail": "Settings",
+        },
+    )
+
+
 if race.open:
     with race:
-        problem.require_enough_rows()
-        entrants, status = [], st.container()
-        for name, solver in solvers.items():
-            with status, st.spinner(f"Running {SOLVERS[name].title}"):
-                entrants.append(enter(design, solver))
+        entrants = run([name for name in SOLVERS if name not in methods[1:]])
         st.caption(
-            "Lower and further left is better. Exact solvers arrive at the dotted line, in one "
+            "Lower and further left is better. An exact solver arrives at the dotted line, in one "
             "pass. Each solver runs with its settings from the Fit page."
         )
         show_chart(race_chart(problem, entrants), "race")
-        number = partial(st.column_config.NumberColumn, alignment="left")
-        st.dataframe(
-            standings(problem, entrants),
-            hide_index=True,
-            height="content",
-            placeholder="",
-            column_config={
-                "solver": "Solver",
-                "outcome": "Outcome",
-                "steps": number("Steps", format="localized"),
-                "milliseconds": number(
-                    "Time", format="%.1f ms", help="One run on this server, from the bare rows."
-                ),
-                "distance": number(
-                    "Distance from exact",
-                    format="%.1e",
-                    help="Between the standardised slopes, as a share of the exact ones' size.",
-                ),
-                "detail": "Settings",
-            },
-        )
+        show_standings(entrants)
+        with st.expander("The exact methods", key="exact methods", on_change="rerun") as fold:
+            if fold.open:
+                st.caption("They seek the same answer, and differ in time and in the digits kept.")
+                show_standings(run(methods))
 
 if rates.open:
     with rates, st.spinner("Trying the rates"):
@@ -88,9 +102,11 @@ if penalties.open:
         )
         with st.spinner("Cross-validating"):
             path = choices[name].path(problem)
-        chosen = replace(choices[name], alpha=path.best_alpha)
+        # The number itself would suit only this model: a logged target needs a far smaller one.
+        chosen = replace(choices[name], alpha=None)
         adopted = current.solver == chosen
-        alpha = f"{SOLVERS[name].title.lower()} with alpha {phrases.number(path.best_alpha, 3)}"
+        best = phrases.number(path.best_alpha, 3)
+        alpha = f"{SOLVERS[name].title.lower()} with the best alpha (now {best})"
         controls.button(
             f"Using {alpha}" if adopted else f"Use {alpha}",
             type="primary",

@@ -4,6 +4,7 @@ import streamlit as st
 
 from mlr_app.analysis.inference.fitting import Result
 from mlr_app.errors import InputError
+from mlr_app.ui.fit.course import course_fold_out
 from mlr_app.ui.fit.lessons import lesson_bar, lesson_caption
 from mlr_app.ui.fit.maths import maths_fold_out
 from mlr_app.ui.fit.outcome import advice_box, coefficient_table, notes, score_cards
@@ -43,4 +44,5 @@ with st.container(key="fit-advice"), st.spinner("Trying some remedies"):
 score_cards(current.analysis)
 coefficient_table(current.analysis)
 notes(current.analysis)
+course_fold_out(current)
 maths_fold_out(current.analysis)

@@ -180,7 +180,7 @@ class Analysis:
 
     @property
     def figures(self) -> "dict[str, go.Figure]":
-        """Plotly figures: `fit`, `intervals`, and one under the name of each check that has one."""
+        """Plotly figures: `scene`, `fit`, `intervals`, a descent's `loss`, and each check's own."""
         from mlr_app.figures.overview import all_figures
 
         return all_figures(self)

@@ -6,6 +6,8 @@ import jinja2
 
 from mlr_app import __version__, phrases
 from mlr_app.analysis.analysis import Analysis
+from mlr_app.analysis.lab.history import written_settings
+from mlr_app.analysis.lab.scene import Scene
 from mlr_app.analysis.solvers.kinds import kind_of
 from mlr_app.analysis.wording.tables import written_scores, written_table
 
@@ -17,18 +19,27 @@ TEMPLATES = jinja2.Environment(
     lstrip_blocks=True,
 )
 TEMPLATES.filters.update(scores=written_scores, table=written_table, listing=phrases.listing)
+TEMPLATES.filters.update(descent_settings=written_settings)
 TEMPLATES.globals.update(zip=zip, kind_of=kind_of, version=__version__)
 
 
-def report_html(analysis: Analysis) -> bytes:
+def report_html(run: Analysis) -> bytes:
+    """A descent is shown as it ran, and the statistics are those of the optimum that it seeks."""
     from plotly.offline import get_plotlyjs  # slow to import, and a notebook's summary needs none
 
+    from mlr_app.figures.still import loss_figure, scene_figure
     from mlr_app.figures.style import CONFIG
 
+    analysis, scene = run.at_optimum, Scene.of(run.at_optimum.result)
+    charts = analysis.figures | ({"loss": loss_figure(run.result)} if run.result.descent else {})
+    is_solid = "scene" in charts and len(scene.axes) == 2
     page = TEMPLATES.get_template("report.html").render(
         analysis=analysis,
-        charts={name: json.loads(chart.to_json()) for name, chart in analysis.figures.items()},
-        config=CONFIG | {"responsive": True},
+        run=run,
+        scene=scene,
+        charts={name: json.loads(chart.to_json()) for name, chart in charts.items()},
+        without_webgl=is_solid and json.loads(scene_figure(scene, is_flat=True).to_json()),
+        config=CONFIG | {"responsive": True, "scrollZoom": False},
         plotly=get_plotlyjs(),
     )
     return page.encode(errors="replace")  # a file's name need not be valid text

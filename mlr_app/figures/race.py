@@ -51,7 +51,7 @@ def sweep_chart(problem: Problem, sweeps: dict[str, Sweep]) -> go.Figure:
     lines = []
     for place, (title, sweep) in enumerate(sweeps.items()):
         stable = np.array([status is not Status.DIVERGED for status in sweep.statuses])
-        last_stable = stable & ~np.append(stable[1:], True)
+        last_stable = (sweep.rates == sweep.rates[stable].max(initial=0)) & ~stable[-1]
         lines.append(
             go.Scatter(
                 x=sweep.rates,

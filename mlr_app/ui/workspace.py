@@ -8,7 +8,7 @@ from mlr_app import phrases
 from mlr_app.analysis.analysis import Analysis
 from mlr_app.analysis.design.defaults import default_features, default_target
 from mlr_app.analysis.design.spec import Spec
-from mlr_app.analysis.solvers.kinds import make_solver, settings_of
+from mlr_app.analysis.solvers.kinds import make_solver, settings_of, suited
 from mlr_app.errors import InputError
 from mlr_app.memo import lazy, remembered
 from mlr_app.paths import HOME
@@ -149,7 +149,10 @@ class Workspace:
         known, table, spec = self._analysis, self.table, self.spec
         if known is None or (known.table, known.spec) != (table, spec):
             known = Analysis(table, spec, source=self.name)
-        self._analysis = known.with_solver(self.solver)
+        solver = self.solver
+        if getattr(solver, "start", None):  # only then is the design needed this early
+            solver = suited(solver, known.design)
+        self._analysis = known.with_solver(solver)
         return self._analysis
 
 

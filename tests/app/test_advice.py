@@ -2,9 +2,10 @@ import pytest
 
 from mlr_app import phrases
 from mlr_app.analysis.inference.fitting import fit
-from mlr_app.analysis.lab.advice import advise
+from mlr_app.analysis.lab.advice import advise, pace
 from mlr_app.ui.workspace import Workspace
 from mlr_core import SGD, Adam, Exact, GradientDescent, Lasso, Momentum
+from mlr_core.advice import Pace
 
 
 def design_of(sample):
@@ -55,3 +56,14 @@ def test_where_no_descent_arrives_the_fix_is_an_exact_solver():
     workspace = Workspace.of_sample("harvest")
     workspace.change_spec(degree=12)
     assert [fix.solver for fix in advise(workspace.analysis.result).fixes] == [Exact()]
+
+
+@pytest.mark.parametrize("solver", [GradientDescent, Adam, SGD, Momentum])
+def test_changes_are_combined_until_a_descent_arrives(solver):
+    design = design_of("bodies")
+    fixes = advise(fit(design, solver(1e4, 20, standardise=False, cost="mse"))).fixes
+    for fix in fixes:
+        assert fix.solver.cost == "mse"
+        result = fit(design, fix.solver)
+        assert result.is_finished
+        assert pace(fix.solver, result) is Pace.CONVERGES

@@ -207,8 +207,8 @@ def test_the_report_has_the_numbers_and_keeps_text_as_text(shop, report_of):
 @pytest.mark.parametrize(
     ("rows", "solver", "said"),
     [
-        (150, GradientDescent(learning_rate=50), "The solver diverged"),
-        (150, GradientDescent(iterations=1), "stopped short"),
+        (2, GradientDescent(learning_rate=50), "The solver diverged"),
+        (2, GradientDescent(iterations=1), "stopped short"),
         (150, Lasso(1e6), "alpha 1,000,000"),
         (3, None, "cannot be checked"),
         (2, Ridge(1.0), "cannot be checked"),

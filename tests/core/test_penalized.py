@@ -158,3 +158,18 @@ def test_a_solution_says_what_it_minimised(solver, name, penalty):
 def test_bad_settings_are_refused(settings):
     with pytest.raises(FitError, match="must be"):
         ElasticNet(**settings)
+
+
+@pytest.mark.parametrize("shared", [0.0, 0.5])
+def test_a_wide_elastic_net_meets_its_optimality_conditions(shared):
+    random = np.random.default_rng(2)
+    X = random.normal(size=(1500, 210)) + shared * random.normal(size=(1500, 1))
+    X = (X - X.mean(axis=0)) / X.std(axis=0)
+    y = X[:, :40] @ random.normal(size=40) + random.normal(size=1500)
+    alphas = [3, 0.3, 0.03, 0.001]
+    for alpha, fit in zip(alphas, ElasticNet().fits(Problem(X, y), alphas), strict=True):
+        slopes = fit[1:]
+        downhill = X.T @ (y - fit[0] - X @ slopes) / len(y) - alpha / 2 * slopes
+        active = slopes != 0
+        assert downhill[active] == pytest.approx(alpha / 2 * np.sign(slopes[active]), abs=1e-10)
+        assert np.abs(downhill[~active]).max(initial=0) <= alpha / 2 + 1e-10

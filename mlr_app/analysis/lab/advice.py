@@ -9,6 +9,7 @@ import numpy as np
 
 from mlr_app import limits, phrases
 from mlr_app.analysis.inference.fitting import Result
+from mlr_app.analysis.lab.history import least_cost, run_of
 from mlr_app.analysis.solvers.settings import CONVENTIONS, COST_NAMES
 from mlr_core import SGD, Descent, Exact, Momentum, Problem, Ridge, Solver, Status
 from mlr_core.advice import (
@@ -118,10 +119,8 @@ def _cause(descent: Descent, result: Result) -> str:
 
 
 def _gap(descent: Descent, result: Result) -> str:
-    problem, cost = result.design.problem, COST_NAMES[descent.cost]
-    share = descent.coordinates(problem).cost_factor / 2
-    least = share * problem.residual_sum_of_squares / problem.total_weight
-    reached, least = share * result.scores.mse, 0 if result.is_perfect else least
+    reached, least = float(run_of(result)[1].loss[-1]), least_cost(result)
+    cost = COST_NAMES[descent.cost]
     digits = 4 if reached > 1.01 * least else 6
     optimum = phrases.number(least, digits)
     if reached <= least * (1 + CLOSE):

@@ -74,7 +74,7 @@ def _verdict(match: Match, descent: Descent) -> str:
     )
     but = f", but for {'one thing' if len(guess.slips) == 1 else 'two things'}" * bool(guess.slips)
     if match.is_whole:
-        steps = "Your step matches" if agreed == 1 else f"All {agreed:,} of your steps match"
+        steps = "Your step matches" if agreed == 1 else f"All {agreed:,} steps that were read match"
         return f"{steps} {run}{but}."
     parting = _step(match, agreed)
     if agreed > 1:

@@ -44,6 +44,13 @@ def history_table(result: Result) -> pd.DataFrame:
     return table.reset_index(names="step")
 
 
+def least_cost(result: Result) -> float:
+    """The descent's cost at the optimum, in the target's own units."""
+    problem = result.design.problem
+    least = 0.0 if result.is_perfect else result.rss / problem.total_weight
+    return run_of(result)[0].coordinates(problem).cost_factor * least / 2
+
+
 def settings_in_use(result: Result) -> dict[str, Any]:
     """The descent's settings, with each automatic one as the number that it came to."""
     descent, problem = run_of(result)[0], result.design.problem

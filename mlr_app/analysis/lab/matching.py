@@ -5,6 +5,7 @@ account for more digits than chance would.
 """
 
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
@@ -17,7 +18,7 @@ COST, EARLIER_COST, FIRST_COEFFICIENT = range(3)  # the tracks that `follow` ret
 SINGLE_PRECISION = 1e-5  # what a loop in 32 bits may have drifted by
 FIRST_ROWS = 4  # every guess is tried on these, and the best on the rest
 FINALISTS = 100
-WORK_BUDGET = 2e7  # in multiplications, for each reading
+WORK_BUDGET = 4e7  # in multiplications, for the likeliest reading; the others get less
 PASTED_START_SURPRISE = 2.0
 
 
@@ -46,15 +47,16 @@ class Match:
 
 def best_match(descent: Descent, problem: Problem, rate: float, readings: list[Reading]) -> Match:
     runs, best = guesses(descent, problem, rate), None
-    for reading in readings:
+    for place, reading in enumerate(readings, start=1):
         tried = runs + _from_first_row(runs, reading)
         if best and best.is_whole:  # only a likelier pair can do better
             tried = [run for run in tried if run.surprise + reading.surprise < best.surprise]
         if tried:
             tried.sort(key=lambda run: run.surprise)
             with np.errstate(all="ignore"):  # many of the runs diverge
-                leaders = _ranked(descent, problem, tried, _head(reading))
-                match = _ranked(descent, problem, [each.guess for each in leaders], reading)[0]
+                rank = partial(_ranked, descent, problem, WORK_BUDGET / place)
+                leaders = [each.guess for each in rank(tried, _head(reading))]
+                match = rank(leaders, reading)[0]
             best = match if best is None or match.score > best.score else best
     assert best
     return best
@@ -79,11 +81,13 @@ def _head(reading: Reading) -> Reading:
     return replace(reading, **{part: getattr(reading, part)[:FIRST_ROWS] for part in parts})
 
 
-def _ranked(descent: Descent, problem: Problem, runs: list[Guess], reading: Reading) -> list[Match]:
+def _ranked(
+    descent: Descent, problem: Problem, budget: float, runs: list[Guess], reading: Reading
+) -> list[Match]:
     """The best of as many runs as there is time for, best first."""
     count, values = len(runs[0].start) + 1, reading.values
     work = (reading.steps[-1] + 30) * count**2 / 10 + values.size * 10 + values.shape[1] * count**2
-    runs = runs[: max(int(WORK_BUDGET / work), FINALISTS // 4)]
+    runs = runs[: max(int(budget / work), FINALISTS // 4)]
     followed = follow(descent, problem, runs, reading.steps)
 
     noise = SINGLE_PRECISION * np.abs(values) + 1e-12 * np.abs(values).max()

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from itertools import pairwise, takewhile
 
@@ -12,6 +12,7 @@ from mlr_app import limits
 from mlr_core import Matrix
 from mlr_core.inputs import Indices
 
+LONGEST_TEXT = 100_000  # characters: the rest is not read
 STRIDES = (1, 10, 100, 1000)  # how often a loop may print, where it does not say
 
 _NUMBER = r"[-+]?(?:(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?|nan|inf)"
@@ -21,12 +22,12 @@ _STEP = re.compile(
     r"\b(?:(?:iter\w*|it|epoch|step)[^\w\n]*(\d+)(?![\d.]\d)|after (\d+) (?:iter|epoch|step))", re.I
 )
 _NOT_THE_RUN = re.compile(r"grad.*|d\w?_?d?[wb]\d*|lr|alpha|(learning_)?rate|time|val_.*", re.I)
-_TIDYING = [
+_TIDYING: list[tuple[str, str | Callable[[re.Match[str]], str]]] = [
     (r"−", "-"),
     (r"np\.float\d*|array|tensor|grad_fn|(?<=\w)\[\d+\]", ""),  # wrappers and subscripts
     (r"(?<=[:=] )\d{1,3}(,\d{3})+\.", lambda grouped: grouped[0].replace(",", "")),
     (r"\[[^][]*\]", lambda vector: " ".join(vector[0].split())),  # NumPy wraps long ones
-    (r"(?<=[])}])[ ,]*(?=[[({])", "\n"),  # a list of lists is a table
+    (r"(?<=[])}])[ ,]*(?=[\[({])", "\n"),  # a list of lists is a table
 ]
 
 
@@ -43,8 +44,10 @@ class Reading:
 
 def readings(text: str, coefficients: int, iterations: int) -> list[Reading]:
     """The likeliest first. There are none if the text has no numbers."""
+    if len(text) > LONGEST_TEXT:
+        text = text[:LONGEST_TEXT].rpartition(" ")[0]
     for pattern, replacement in _TIDYING:
-        text = re.sub(pattern, replacement, text)  # type: ignore[call-overload]
+        text = re.sub(pattern, replacement, text)
     rows, labels = _numbered_rows(text)
     if labels:
         table, steps = _table(rows), np.array(labels)

@@ -8,12 +8,15 @@ import pandas as pd
 
 from mlr_app import phrases
 from mlr_app.analysis.design.matrix import Design
+from mlr_app.analysis.lab.history import scaling_of
 from mlr_app.analysis.solvers.kinds import SOLVERS, kind_of
+from mlr_app.analysis.solvers.settings import SCALING_NAMES
 from mlr_app.memo import remembered
-from mlr_core import Descent, FitError, Problem, Solution, Solver, Sweep
-from mlr_core.advice import is_affordable
+from mlr_core import Descent, FitError, Problem, Solution, Solver, Status, Sweep
+from mlr_core.advice import is_affordable, is_linear
 
 SWEPT_RATES = np.geomspace(1e-4, 30, 48)  # as multiples of the solver's default rate
+NEAR_THE_LIMIT = 1 - np.append(np.geomspace(0.3, 1e-4, 15), 0)  # as multiples of it
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,6 +46,7 @@ def standings(problem: Problem, entrants: list[Entrant]) -> pd.DataFrame:
     """Distance is from the exact slopes, standardised, as a share of their size."""
     scale = problem.standardised.scale[:-1]
     exact = problem.optimum.parameters[1:] * scale
+    exact = exact if problem.has_enough_rows else exact * np.nan  # it is one of many
     rows = []
     for entrant in entrants:
         row: dict[str, object] = {"solver": entrant.title, "outcome": "refused"}
@@ -66,13 +70,22 @@ def sweep(problem: Problem, descent: Descent) -> Sweep | None:
     """Where the descent ends at each rate. None if that would take too long."""
     if not is_affordable(descent, problem, len(SWEPT_RATES)):
         return None
-    return descent.fan(problem, SWEPT_RATES * descent.rate_for(problem), [0, descent.iterations])
+    rates = SWEPT_RATES * descent.rate_for(problem)
+    if is_linear(descent):
+        rates = np.union1d(rates, NEAR_THE_LIMIT * descent.rate_limit(problem))
+    else:  # no formula gives the limit, so look more closely where the runs start to diverge
+        statuses = np.array(descent.fan(problem, rates, []).statuses)
+        last = np.flatnonzero(statuses != Status.DIVERGED).max(initial=0)
+        rates = np.union1d(rates, np.geomspace(rates[last], rates[last:][:2][-1], 24))
+    return descent.fan(problem, rates, [0, descent.iterations])
 
 
-def _settings(solver: Solver, solution: Solution) -> str:
+def _settings(solver: Solver, solution: Solution) -> str | None:
     if isinstance(solver, Descent):
-        scaling = "" if solver.standardise else ", unscaled"
-        return f"learning rate {phrases.number(solution.learning_rate or 0, 3)}{scaling}"
+        said = [f"learning rate {phrases.number(solution.learning_rate or 0, 3)}"]
+        said += [SCALING_NAMES[scaling_of(solver)]] if scaling_of(solver) != "standard" else []
+        said += ["MSE as cost"] if solver.cost == "mse" else []
+        return ", ".join(said + (["your start"] if solver.start else []))
     if solution.alpha:
         return f"alpha {phrases.number(solution.alpha, 3)}"
-    return ""
+    return None

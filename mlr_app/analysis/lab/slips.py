@@ -116,7 +116,7 @@ def follow(descent: Descent, problem: Problem, runs: list[Guess], steps: Indices
     rates = np.array([[run.rate] for run in runs])
     # Moved in turn, a coefficient's gradient includes the moves of those before it.
     lagging = earlier.any(axis=(1, 2))
-    for row in range(1, matrix.shape[1] if lagging.any() else 0):
+    for row in np.roll(range(matrix.shape[1]), -1):  # the intercept is first or last
         moved = np.einsum("rj,rjk->rk", earlier[lagging, row], matrix[lagging])
         matrix[lagging, row] -= rates[lagging] * moved
 

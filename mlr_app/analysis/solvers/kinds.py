@@ -6,12 +6,14 @@ from enum import Enum, auto
 from typing import Any
 
 from mlr_app import limits, phrases
+from mlr_app.analysis.design.matrix import Design
 from mlr_app.analysis.solvers.settings import SETTINGS
 from mlr_app.errors import InputError, refuse_unknown
 from mlr_app.phrases import latex
 from mlr_core import (
     SGD,
     Adam,
+    Descent,
     ElasticNet,
     Exact,
     GradientDescent,
@@ -130,3 +132,11 @@ def name_of(solver: Any) -> str:
 
 def kind_of(solver: Solver) -> SolverKind:
     return SOLVERS[name_of(solver)]
+
+
+def suited(solver: Solver, design: Design) -> Solver:
+    """The solver, without a start that was meant for other terms."""
+    if not isinstance(solver, Descent) or solver.start is None:
+        return solver
+    fits = len(solver.start) == len(solver.coordinates(design.problem).free)
+    return solver if fits else replace(solver, start=None)

@@ -51,6 +51,11 @@ def fit_notes(result: Result) -> list[str]:
         alpha = f" with alpha {phrases.number(objective.alpha)}" if objective.alpha else ""
         alpha += ", which cross-validation chose" if result.solution.path else ""
         notes.append(f"The fit is {objective.name}{alpha}. It minimises {objective.formula}.")
+        if objective.alpha and not (result.solution.path or result.solution.parameters[1:].any()):
+            notes.append(
+                "That penalty is so strong that every slope is zero. Lower it, or clear it so that "
+                "cross-validation chooses."
+            )
     elif design.has_enough_rows:
         notes += [dependency(result, index) for index in design.dependencies]
     else:

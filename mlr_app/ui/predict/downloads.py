@@ -49,7 +49,9 @@ def _files(workspace: Workspace, model: Model, analysis: Analysis) -> None:
             "Report", "description", "One page to read, print or send. It has the plotted rows."
         ):
             download_button(
-                "Download report", partial(report_html, analysis), named(source, "report.html")
+                "Download report",
+                partial(report_html, workspace.analysis),
+                named(source, "report.html"),
             )
         with _card(
             "Model file", "save", "To predict later, here or in a terminal. It has no rows."
