@@ -82,6 +82,7 @@ MODEL_OPTIONS = [
     click.Option(["--robust"], is_flag=True, help="HC3 standard errors."),
     click.Option(["--cluster"], metavar="COL", help="Standard errors clustered by this column."),
     click.Option(["--newey-west"], type=int, metavar="LAGS", help="Errors for a time series."),
+    click.Option(["--searched"], is_flag=True, help="Mark p-values as optimistic after a search."),
     click.Option(["--solver"], type=click.Choice(SOLVERS), default="auto", show_default=True),
     *(_setting_option(name, setting) for name, setting in SETTINGS.items() if setting.flag),
 ]

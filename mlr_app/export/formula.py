@@ -10,7 +10,7 @@ import numpy as np
 
 from mlr_app import phrases
 from mlr_app.analysis.design.date_parts import DATE_PARTS
-from mlr_app.analysis.design.features import BLANK, BLANK_LEVEL, POOLED_LEVEL, Feature
+from mlr_app.analysis.design.features import BLANK, BLANK_LEVEL, Feature
 from mlr_app.analysis.design.terms import Bend, Variable
 from mlr_app.analysis.prediction.model import Model
 from mlr_app.errors import InputError
@@ -103,6 +103,8 @@ def _factor(variable: Variable, cell: str, centre: float) -> str:
     value = _value(feature, cell)
     if feature.fill is not None:
         value = f"IF({_is_blank(cell)},{_number(feature.fill)},{value})"
+    if feature.clamped:
+        value = f"MEDIAN({_number(feature.low)},{value},{_number(feature.high)})"
     value = f"LN({value})" if feature.logged else value
     return f"({value}{_signed(-centre)})" if centre else value
 
@@ -118,11 +120,11 @@ def _pieces(bend: Bend, cell: str) -> Iterator[tuple[str, float]]:
 def _is_level(feature: Feature, cell: str, level: str) -> str:
     if feature.part == BLANK:
         return _is_blank(cell) if level == "yes" else f"NOT{_is_blank(cell)}"
-    if feature.fill is not None and level == BLANK_LEVEL:
-        return _is_blank(cell)
-    if feature.pooled and level == POOLED_LEVEL:
+    if feature.pooled and level == feature.levels[feature.catch_all]:
         others = (_is_level(feature, cell, each) for each in feature.levels if each != level)
         return f"({'-'.join(['1', *others])})"
+    if feature.fill is not None and level == BLANK_LEVEL:
+        return _is_blank(cell)
     if feature.written.kind is Kind.LABEL:
         # "=" ignores case, as the model does, and takes ß for ss. It will do for plain labels.
         plain = {each.lower() for each in feature.levels if re.fullmatch(r"([!-~] ?)+", each)}

@@ -50,6 +50,7 @@ class FeatureEntry(Struct, omit_defaults=True):
     pooled: bool = False
     knots: Annotated[tuple[float, ...], Meta(max_length=limits.DEGREE + 1)] = ()
     column: str | None = None
+    clamped: bool = False
 
 
 class FactorEntry(Struct, omit_defaults=True, frozen=True):
@@ -185,6 +186,7 @@ def _feature_entry(feature: Feature) -> FeatureEntry:
         entry.low, entry.high, entry.typical = _floats([feature.low, feature.high, feature.typical])
         entry.fill = None if feature.fill is None else _floats(feature.fill)
         entry.logged, entry.knots = feature.logged, tuple(_floats(feature.knots))
+        entry.clamped = feature.clamped
     return entry
 
 
@@ -268,9 +270,7 @@ def _feature(entry: FeatureEntry) -> Feature:
 
 def _category(entry: FeatureEntry, feature: Feature) -> Feature:
     levels = entry.levels
-    _require(
-        all(levels) and len(set(levels)) == len(levels) and entry.pooled <= (POOLED_LEVEL in levels)
-    )
+    _require(all(levels) and len(set(levels)) == len(levels))
     values = [level for level in levels if level not in (BLANK_LEVEL, POOLED_LEVEL)]
     if entry.part and entry.part != BLANK:
         _require(entry.kind is Kind.DATE and [*map(DATE_PARTS[entry.part].number_of, values)])
@@ -288,7 +288,7 @@ def _quantity(entry: FeatureEntry, feature: Feature) -> Feature:
     _require(feature.kind is not Kind.DATE or FIRST_DAY <= low <= high < LAST_DAY)
     _require((np.diff(entry.knots) > 0).all())
     fill = None if entry.fill is None else float(entry.fill)
-    shape = {"low": low, "high": high, "typical": typical}
+    shape: dict[str, Any] = {"low": low, "high": high, "typical": typical, "clamped": entry.clamped}
     return replace(feature, logged=entry.logged, fill=fill, knots=entry.knots, **shape)
 
 

@@ -50,6 +50,7 @@ FUNCTIONS = {
     "LN(": math.log,
     "HOUR(": lambda days: moment(days).hour,
     "MAX(": max,
+    "MEDIAN(": lambda *values: sorted(values)[len(values) // 2],
     "MONTH(": lambda days: moment(days).month,
     "NOT(": lambda value: not value,
     "WEEKDAY(": lambda days, monday_first: moment(days).isoweekday(),

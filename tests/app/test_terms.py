@@ -140,6 +140,19 @@ def test_rare_and_new_labels_share_a_level():
     )
 
 
+def test_clamping_and_pooling_give_every_new_row_a_prediction_in_the_file_and_the_formula():
+    frame = kiosks().dropna().query("town in ['Ash', 'Birch', 'Cedar']")
+    shapes = {"logged": "ads", "splines": {"ads": 3}, "clamped": "ads", "pooled": "town"}
+    ours = analyse(frame, "sold", ["ads", "town"], fill_gaps=True, **shapes)
+    low, high, usual = frame["ads"].min(), frame["ads"].max(), frame["town"].mode()[0]
+    rows = [[0, "Elsewhere"], [1e9, None], [low, usual], [high, usual]]
+    got = parse_model(dump_model(ours.model)).predict(pd.DataFrame(rows, columns=["ads", "town"]))
+    assert got["prediction"][:2].tolist() == pytest.approx(got["prediction"][2:].tolist())
+    assert all("nearest end" in note and f'"{usual}" was used' in note for note in got["note"][:2])
+    values = [evaluate(spreadsheet_formula(ours.model), row) for row in rows]
+    assert values == pytest.approx(got["prediction"].tolist())
+
+
 def test_too_many_labels_offer_to_be_pooled():
     frame = kiosks(1500).assign(code=[f"c{n if n < 600 else n % 7}" for n in range(1500)])
     with pytest.raises(NeedsChoice) as refusal:

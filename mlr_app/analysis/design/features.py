@@ -1,6 +1,6 @@
 """One input of a model: a quantity with a range, or a category with levels."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -32,8 +32,9 @@ class Feature:
     typical: float = 0.0  # the mean, or the position of the commonest level
     part: str | None = None  # one of `DATE_PARTS`, or `BLANK`, in place of the column itself
     fill: float | None = None  # the value that a gap takes
-    pooled: bool = False  # whether every other label counts as `POOLED_LEVEL`
+    pooled: bool = False  # whether every other label counts as the `catch_all` level
     knots: tuple[float, ...] = ()  # of a spline, from end to end; logged, if the feature is
+    clamped: bool = False  # whether a value beyond `low` or `high` counts as that end
 
     @property
     def name(self) -> str:
@@ -47,6 +48,11 @@ class Feature:
     def label(self) -> str:
         return f"log({self.name})" if self.logged else self.name
 
+    @property
+    def catch_all(self) -> int:
+        """The level that a pooled category gives a new label: the rare ones', or the commonest."""
+        return self.levels.index(POOLED_LEVEL) if POOLED_LEVEL in self.levels else int(self.typical)
+
     def values(self, table: Table, column: str) -> Vector:
         """A quantity's numbers, or positions in `levels`. NaN is missing or never seen."""
         if not self.levels:
@@ -57,7 +63,7 @@ class Feature:
         exactly = {level: position for position, level in enumerate(self.levels)}
         if len(loosely) < len(exactly):  # case or spacing tells some levels apart
             loosely = {}
-        unseen = exactly[POOLED_LEVEL] if self.pooled else np.nan
+        unseen = self.catch_all if self.pooled else np.nan
         positions = [exactly.get(label, loosely.get(_loose(label), unseen)) for label in labels]
         gap = np.nan if self.fill is None else self.fill
         return np.array([*positions, gap], dtype=float).take(codes)
@@ -101,9 +107,8 @@ def learn_feature(
             shares = np.linspace(0, 1, df + 1)
             knots = np.unique(np.quantile(np.log(values) if logged else values, shares))
     bends = tuple(knots.tolist()) if len(knots) > 2 else ()
-    return Feature(
-        column, table.formats[column], (), logged, low, high, mean, None, fill, knots=bends
-    )
+    feature = Feature(column, table.formats[column], (), logged, low, high, mean, fill=fill)
+    return replace(feature, knots=bends, clamped=column in spec.clamped)
 
 
 def _category(table: Table, column: str, spec: Spec, rows: Positions, part: str | None) -> Feature:
@@ -111,12 +116,11 @@ def _category(table: Table, column: str, spec: Spec, rows: Positions, part: str 
     codes, labels = labels_of(table, column, part)
     gaps, *tally = np.bincount(codes[rows].astype(np.intp) + 1, minlength=len(labels) + 1)
     counts = pd.Series(tally, labels, dtype=int).loc[lambda each: each > 0]
-    pooled = False
-    if name in spec.pooled:
+    if pooled := name in spec.pooled:
         common = counts.nlargest(MOST_UNPOOLED_LEVELS).loc[lambda n: n >= FEWEST_UNPOOLED_ROWS]
         total = counts.sum()
         counts = counts[counts.index.isin(common.index) & (counts.index != POOLED_LEVEL)]
-        if pooled := bool(total > counts.sum()):
+        if total > counts.sum():
             counts[POOLED_LEVEL] = total - counts.sum()
     elif len(counts) > limits.LEVELS:
         text = f'"{name}" has {len(counts):,} different labels, and the limit is {limits.LEVELS}.'
@@ -133,7 +137,7 @@ def _category(table: Table, column: str, spec: Spec, rows: Positions, part: str 
             f"Choose the reference from {phrases.quoted(levels)}."
         )
     levels.sort(key=lambda level: level != reference)
-    return Feature(
+    feature = Feature(
         column,
         table.formats[column],
         tuple(levels),
@@ -142,6 +146,8 @@ def _category(table: Table, column: str, spec: Spec, rows: Positions, part: str 
         fill=levels.index(BLANK_LEVEL) if gaps else None,
         pooled=pooled,
     )
+    takes_new_gaps = pooled and spec.fill_gaps and not gaps
+    return replace(feature, fill=feature.catch_all) if takes_new_gaps else feature
 
 
 def labels_of(table: Table, column: str, part: str | None = None) -> tuple[np.ndarray, list[str]]:

@@ -61,6 +61,10 @@ class Spec:
         Conditions that a row must meet, such as `("year", ">=", "2020")`.
     fill_gaps
         True fills a feature's gaps, False leaves those rows out, and None asks if they are most.
+    clamped
+        Quantities for which a new row's value beyond the fitted range counts as the nearest end.
+    searched
+        Whether a search of these rows chose the terms, which makes p-values optimistic.
     """
 
     target: str
@@ -84,6 +88,8 @@ class Spec:
     pooled: tuple[str, ...] = ()
     where: tuple[Condition, ...] = ()
     fill_gaps: bool | None = False
+    clamped: tuple[str, ...] = ()
+    searched: bool = False
 
     @property
     def predictors(self) -> tuple[str, ...]:
@@ -151,6 +157,7 @@ class Spec:
         features = tuple(name for name in features if name != target)
         weights = None if self.weights == target else self.weights
         moved = replace(self, target=target, features=features, weights=weights)
+        moved = replace(moved, searched=self.searched and target == self.target)
         kept = {*moved.predictors, *({target} & {self.target})}
         return moved._keeping(lambda kind, name: name in kept or kind.suits is Role.DATE)
 

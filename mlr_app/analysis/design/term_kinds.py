@@ -81,6 +81,13 @@ TERM_KINDS = (
         first=4,
     ),
     TermKind(
+        "clamped",
+        "--clamp",
+        "Never extrapolate",
+        "In new rows, a value beyond the fitted range counts as the nearest end of it.",
+        Role.QUANTITY,
+    ),
+    TermKind(
         "date_parts",
         "--date-part",
         "Parts of dates",
@@ -109,7 +116,7 @@ TERM_KINDS = (
         "pooled",
         "--pool",
         "Pool the rare labels of",
-        "Rare labels, and any new ones, share one level.",
+        "Rare labels share one level. New ones join it or, if none is rare, the commonest.",
         Role.CATEGORY,
     ),
     TermKind(

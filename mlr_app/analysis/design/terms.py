@@ -29,6 +29,8 @@ class Variable:
         """Indicators stay boolean, an eighth of the memory, until they enter the matrix."""
         if self.level is not None:
             return np.asarray(values == self.level)
+        if self.feature.clamped:
+            values = values.clip(self.feature.low, self.feature.high)
         return np.log(values) if self.feature.logged else values
 
     @property

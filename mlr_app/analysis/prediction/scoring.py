@@ -10,7 +10,13 @@ import numpy as np
 import pandas as pd
 
 from mlr_app import phrases
-from mlr_app.analysis.design.features import Feature, Positions, labels_of
+from mlr_app.analysis.design.features import (
+    BLANK_LEVEL,
+    POOLED_LEVEL,
+    Feature,
+    Positions,
+    labels_of,
+)
 from mlr_app.analysis.design.matrix import refuse_open_questions
 from mlr_app.analysis.wording.notes import LOGGED_PREDICTIONS
 from mlr_app.errors import InputError
@@ -92,6 +98,10 @@ def predict(model: Model, table: Table, rows: Positions = ALL_ROWS) -> pd.DataFr
             elif not feature.levels:
                 cautions.append((gaps, f"{gap}, so its median was used."))
         told.add(name)
+        if feature.pooled and (usual := feature.show(feature.catch_all)) != POOLED_LEVEL:
+            new = np.isnan(replace(feature, pooled=False).values(table, column)[rows]) & ~blank
+            new |= blank & (BLANK_LEVEL not in feature.levels)
+            cautions.append((new, f'No fitted row has this {feature.name}, so "{usual}" was used.'))
         if (unseen := np.isnan(values) & ~blank).any():
             codes, labels = labels_of(table, column, feature.part)
             remarks = [f'No fitted row has {feature.name} "{label}".' for label in labels]
@@ -182,7 +192,7 @@ def _predict(
     """Rows that already have a note stay blank. `cautions` are for rows that do not."""
     quantities = [feature for feature in model.encoding.features if not feature.levels]
     for feature in quantities:
-        if feature.logged:
+        if feature.logged and not feature.clamped:
             remark = f"{feature.name} must be positive, as the model takes its logarithm."
             notes.add(columns[feature.name] <= 0, remark)
     usable = notes.counts == 0
@@ -212,7 +222,8 @@ def _predict(
 
 def _beyond(feature: Feature) -> str:
     low, high = feature.show(feature.low), feature.show(feature.high)
-    return f"Extrapolation: {feature.name} was fitted from {low} to {high}."
+    held = ", so the nearest end was used" * feature.clamped
+    return f"Extrapolation: {feature.name} was fitted from {low} to {high}{held}."
 
 
 def _intervals(model: Model, X: Matrix, weights: Vector) -> Matrix:

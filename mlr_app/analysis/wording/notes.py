@@ -11,6 +11,10 @@ from mlr_app.analysis.wording.sentences import dependency
 from mlr_app.reading import Kind
 
 FEW_CLUSTERS = 20
+SEARCHED = (
+    "A search of these rows chose the terms, so p-values, intervals and scores (cross-validated "
+    "ones too) are optimistic."
+)
 LOGGED_PREDICTIONS = (
     "Predictions are in the original units, and estimate the median (the geometric mean), "
     "which lies below the mean."
@@ -32,10 +36,12 @@ def _feature_notes(design: Design) -> Iterator[str]:
     for feature in features:
         if feature.kind is Kind.DATE and not feature.levels:
             yield f'"{feature.name}" counts in days since 1970-01-01.'
-        if feature.pooled:
+        if feature.pooled and POOLED_LEVEL in feature.levels:
             yield f'The rare labels of "{feature.name}", and any new ones, count as {POOLED_LEVEL}.'
         if (df := max(len(feature.knots) - 1, 1)) < splines.get(feature.name, 0):
             yield f'Tied values cut the degrees of freedom of "{feature.name}" to {df}.'
+    if clamped := [feature.name for feature in features if feature.clamped]:
+        yield f"Beyond the fitted range of {phrases.quoted(clamped, 6)}, predictions stay level."
     gappy = [each for each in features if each.fill is not None and not each.part]
     gappy = [each for each in gappy if design.table.frame[each.column].hasnans]
     if gappy:
@@ -46,7 +52,7 @@ def _feature_notes(design: Design) -> Iterator[str]:
 def fit_notes(result: Result) -> list[str]:
     """The terms that have no estimate, and how the numbers are to be read."""
     design, spec, objective = result.design, result.design.spec, result.solution.objective
-    notes = []
+    notes = [SEARCHED] if spec.searched else []
     if not result.is_least_squares:
         alpha = f" with alpha {phrases.number(objective.alpha)}" if objective.alpha else ""
         alpha += ", which cross-validation chose" if result.solution.path else ""
