@@ -144,7 +144,7 @@ def test_clamping_and_pooling_give_every_new_row_a_prediction_in_the_file_and_th
     frame = kiosks().dropna().query("town in ['Ash', 'Birch', 'Cedar']")
     shapes = {"logged": "ads", "splines": {"ads": 3}, "clamped": "ads", "pooled": "town"}
     ours = analyse(frame, "sold", ["ads", "town"], fill_gaps=True, **shapes)
-    low, high, usual = frame["ads"].min(), frame["ads"].max(), frame["town"].mode()[0]
+    (low, high), usual = frame["ads"].agg(["min", "max"]).tolist(), frame["town"].mode()[0]
     rows = [[0, "Elsewhere"], [1e9, None], [low, usual], [high, usual]]
     got = parse_model(dump_model(ours.model)).predict(pd.DataFrame(rows, columns=["ads", "town"]))
     assert got["prediction"][:2].tolist() == pytest.approx(got["prediction"][2:].tolist())

@@ -9,7 +9,7 @@ from mlr_app.analysis.checks.check import SIGNIFICANCE, CheckKind, Finding, Outc
 from mlr_app.analysis.checks.trial import Trial
 from mlr_app.analysis.design.matrix import Design
 from mlr_app.analysis.design.spec import Remedy
-from mlr_app.reading import Kind
+from mlr_app.reading import Kind, Table
 from mlr_core import Vector
 
 SMALLEST_CORRELATION = 0.3
@@ -24,7 +24,8 @@ SORTED_SHARE = 0.9  # of the steps between rows of the same date
 
 
 def autocorrelation(trial: Trial) -> Finding:
-    clock = time_column(trial.design)
+    design = trial.design
+    clock = time_column(design.table, design.spec.target, design.training.lines)
     if clock is None:
         return Finding(Outcome.SKIPPED, "No date or time column puts the rows in order.")
     residuals = trial.result.weighted_residuals
@@ -71,20 +72,20 @@ def _remedies(trial: Trial, clock: str, correlation: float) -> tuple[Remedy, ...
     return tuple(remedies)
 
 
-def time_column(design: Design) -> str | None:
+def time_column(table: Table, target: str, lines: np.ndarray) -> str | None:
     """A column of dates or times that runs one way down the file."""
-    table = design.table
     for name, kind in table.kinds.items():
         words = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name)
-        if name == design.spec.target or not (kind is Kind.DATE or TIME_NAME.search(words)):
+        if name == target or not (kind is Kind.DATE or TIME_NAME.search(words)):
             continue
         column = table.frame[name].dropna()
         column = column.cat.codes if kind is Kind.LABEL else column
         runs_one_way = column.is_monotonic_increasing or column.is_monotonic_decreasing
         if not runs_one_way or column.empty or column.iloc[0] == column.iloc[-1]:
             continue
-        times = column.reindex(design.training.lines).to_numpy()
-        if not _sorted_by_target(design.training.y, tied=times[1:] == times[:-1]):
+        times = column.reindex(lines).to_numpy()
+        y = table.frame[target].reindex(lines).to_numpy()
+        if not _sorted_by_target(y, tied=times[1:] == times[:-1]):
             return name
     return None
 

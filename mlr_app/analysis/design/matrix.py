@@ -113,7 +113,7 @@ def build_design(table: Table, spec: Spec) -> Design:
     refuse_open_questions(table, spec.columns)
     spec.validate(table)
     selection = select_rows(table, spec)
-    training, held_out = _split(selection.usable, spec)
+    training, held_out = split_rows(selection.usable, spec)
     target = learn_feature(table, spec.target, spec, training)
     _refuse_unfit_target(target, rows=int(selection.usable.sum()))
 
@@ -172,7 +172,8 @@ def _refuse_unfit_target(target: Feature, rows: int) -> None:
         )
 
 
-def _split(usable: np.ndarray, spec: Spec) -> tuple[Positions, np.ndarray]:
+def split_rows(usable: np.ndarray, spec: Spec) -> tuple[Positions, np.ndarray]:
+    """The positions of the training rows, and of the held-out ones."""
     rows = np.flatnonzero(usable)
     if not spec.hold_out:
         return ALL_ROWS if usable.all() else rows, rows[:0]
