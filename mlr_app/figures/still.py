@@ -69,7 +69,7 @@ def loss_figure(result: Result) -> go.Figure:
     steps = thinned(last, FIRST_STEPS, later)
     hover = "step %{x}: %{y:.6g}<extra></extra>"
     curve = go.Scatter(x=steps, y=history.loss[steps], name="this run", hovertemplate=hover)
-    axis = {"type": "log", "exponentformat": "power", "minorloglabels": "complete", "nticks": 6}
+    axis = {"type": "log", "tickformat": ",~g", "minorloglabels": "complete", "nticks": 6}
     chart = figure(
         curve.update(line={"color": BLUE}), x="Step", y=COST_NAMES[descent.cost], yaxis=axis
     )

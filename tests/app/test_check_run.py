@@ -163,6 +163,7 @@ def test_a_wrong_sign_is_not_explained_away(frame):
 def test_chance_numbers_seldom_match(frame):
     result, random = analyse(frame, "y", solver="gd").result, np.random.default_rng(0)
     texts = [str(np.sort(random.uniform(5, 200, 3))[::-1].round(1)) for _ in range(2)]
+    texts.append("1 " * 50)
     assert not any(check_run(result, text).is_match for text in texts)
 
 

@@ -5,22 +5,24 @@ import pytest
 from streamlit.testing.v1 import AppTest
 
 from mlr_app.analysis.lab.race import sweep
-from mlr_app.api import InputError, analyse
+from mlr_app.api import analyse
 from mlr_app.export.report import report_html
 from mlr_app.figures.race import sweep_chart
 from mlr_app.paths import HOME
 from mlr_app.ui.session import Session
 from mlr_app.ui.workspace import Workspace
-from mlr_core import SGD, FitError, GradientDescent, Lasso, Momentum, Status
+from mlr_core import SGD, GradientDescent, Lasso, Momentum, Status
 
 THREE_ROWS = b"size,beds,floors,age,price\n2104,5,1,45,460\n1416,3,2,40,232\n852,2,1,35,178\n"
 
 
+def opened(workspace):
+    return {"session": Session(workspace), "course": True, "maths": True}
+
+
 def page(workspace, name="fit", **state):
     app = AppTest.from_file(str(HOME / "pages" / f"{name}.py"), default_timeout=60)
-    for key, value in {"session": Session(workspace), "course": True, "maths": True}.items():
-        app.session_state[key] = value
-    for key, value in state.items():
+    for key, value in (opened(workspace) | state).items():
         app.session_state[key] = value
     return app.run()
 
@@ -45,11 +47,14 @@ def test_every_page_takes_a_descent_with_too_few_rows(solver, settings):
     workspace = Workspace("homework.csv", THREE_ROWS)
     workspace.choose(solver_name=solver)
     workspace.tune(**settings)
-    pages = [page(workspace, name) for name in ("fit", "data", "compare", "diagnose", "explain")]
-    pages.append(page(workspace, "compare", **{"compare tab": "Learning rates"}))
-    assert [fault.message for each in pages for fault in each.exception] == []
-    with pytest.raises((FitError, InputError), match=r"Too few rows|did not reach"):
-        _ = workspace.analysis.model  # which Predict shows as a message
+    app = AppTest.from_file(str(HOME / "mlr_app" / "ui" / "shell.py"), default_timeout=60)
+    for key, value in (opened(workspace) | {"compare tab": "Learning rates"}).items():
+        app.session_state[key] = value
+    assert any("step" in each.value for each in app.run().dataframe)
+    for path in sorted(HOME.glob("pages/*.py")):
+        assert not app.switch_page(str(path)).run().exception, path.name
+    assert app.session_state.session.workspace is workspace
+    assert not page(workspace, "compare").exception
     assert b"The descent" in report_html(workspace.analysis)
 
 

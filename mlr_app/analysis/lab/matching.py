@@ -49,15 +49,18 @@ def best_match(descent: Descent, problem: Problem, rate: float, readings: list[R
     runs, best = guesses(descent, problem, rate), None
     for place, reading in enumerate(readings, start=1):
         tried = runs + _from_first_row(runs, reading)
-        if best and best.is_whole:  # only a likelier pair can do better
+        if best and best.is_whole and reading.values.size <= best.reading.values.size:
+            # With no more digits to explain, only a likelier pair can do better.
             tried = [run for run in tried if run.surprise + reading.surprise < best.surprise]
         if tried:
             tried.sort(key=lambda run: run.surprise)
             with np.errstate(all="ignore"):  # many of the runs diverge
                 rank = partial(_ranked, descent, problem, WORK_BUDGET / place)
-                leaders = [each.guess for each in rank(tried, _head(reading))]
-                match = rank(leaders, reading)[0]
-            best = match if best is None or match.score > best.score else best
+                leaders = rank(tried, _head(reading))
+                found = [replace(each, reading=reading) for each in leaders if not each.is_whole]
+                if finalists := [each.guess for each in leaders if each.is_whole]:
+                    found += rank(finalists, reading)
+            best = max([best, *found] if best else found, key=lambda each: each.score)
     assert best
     return best
 
@@ -100,7 +103,7 @@ def _ranked(
     allowed = np.take_along_axis(allowed, columns[:, None], axis=2)
     given = values.T[columns].swapaxes(1, 2)
     agrees = np.abs(given - expected) <= allowed
-    digits = np.log10(1 + np.abs(given) / allowed / 2).sum(axis=2)
+    digits = np.log10(np.maximum(np.abs(given) / allowed / 2, 1)).sum(axis=2)
     digits[is_pasted, 0] = 0  # it agrees with itself
     scores = (digits * np.logical_and.accumulate(agrees.all(axis=2), axis=1)).sum(axis=1)
     scores -= [run.surprise + reading.surprise for run in runs]

@@ -15,9 +15,9 @@ from mlr_core.inputs import Indices
 LONGEST_TEXT = 100_000  # characters: the rest is not read
 STRIDES = (1, 10, 100, 1000)  # how often a loop may print, where it does not say
 
-_NUMBER = r"[-+]?(?:(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?|nan|inf)"
+_NUMBER = r"[-+]?(?:(?:\d++\.?+\d*+|\.\d++)(?:e[-+]?\d+)?|nan|inf)"
 # A number that is no part of a name, such as w1, x^2 or 20ms; or else a name.
-_TOKEN = re.compile(rf"(?<![\w.^])(?P<number>{_NUMBER})(?![\w.])|(?P<name>[^\W\d][\w.]*)", re.I)
+_TOKEN = re.compile(rf"(?<![\w.^])(?P<number>{_NUMBER})(?!\w|\.\d)|(?P<name>[^\W\d][\w.]*)", re.I)
 _STEP = re.compile(
     r"\b(?:(?:iter\w*|it|epoch|step)[^\w\n]*(\d+)(?![\d.]\d)|after (\d+) (?:iter|epoch|step))", re.I
 )
@@ -133,7 +133,7 @@ def _lines(text: str) -> list[list[str]]:
 def _numbers(text: str) -> list[str]:
     """Without those that are named as gradients, rates or times."""
     numbers, name = [], ""
-    for token in _TOKEN.finditer(re.sub(r"\d+/\d+", " ", text)):
+    for token in _TOKEN.finditer(re.sub(r"\b\d++/\d+", " ", text)):
         name = token["name"] or name
         if token["number"] and not _NOT_THE_RUN.fullmatch(name):
             numbers.append(token["number"])

@@ -128,7 +128,7 @@ def _finding(current: Workspace, finding: Finding) -> None:
         st.caption(literal(" ".join(finding.notes)))
     if finding.solver:
         st.button(
-            "Show the correct run" if slips else "Use these settings",
+            "Show the run without that" if slips else "Use these settings",
             type="primary",
             on_click=current.use_solver,
             args=(finding.solver,),
