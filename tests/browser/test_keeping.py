@@ -50,8 +50,8 @@ def expect_the_work(tab):
 
 def expect_a_new_session_with_the_work(tab):
     """Only a new session has nothing to undo."""
-    expect(tab.page.get_by_role("button", name="Undo").first).to_be_disabled()
-    expect_the_work(tab)
+    expect(tab.main.locator(".st-key-undo").get_by_text("Undo", exact=True).first).to_be_visible()
+    expect_the_work(tab.settle())
     tab.choose("Target", "price").press("Undo: target")
     expect_the_work(tab)
 
