@@ -15,16 +15,16 @@ T = TypeVar("T")
 
 def to_plain(value: Any, *, brief: bool = False) -> Any:
     """A solver is its name and settings. `brief` leaves out whatever has its default."""
+    if isinstance(value, tuple):
+        return [to_plain(each, brief=brief) for each in value]
+    if not is_dataclass(value):
+        return msgspec.to_builtins(value, enc_hook=lambda number: number.item())
     if isinstance(value, Solver):
         name = name_of(value)
         defaults = settings_of(SOLVERS[name].default)
         return {"name": name} | _record(settings_of(value), defaults, brief)
-    if is_dataclass(value):
-        defaults = {field.name: field.default for field in fields(value) if field.init}
-        return _record({name: getattr(value, name) for name in defaults}, defaults, brief)
-    if isinstance(value, tuple):
-        return [to_plain(each, brief=brief) for each in value]
-    return msgspec.to_builtins(value, enc_hook=lambda number: number.item())
+    defaults = {field.name: field.default for field in fields(value) if field.init}
+    return _record({name: getattr(value, name) for name in defaults}, defaults, brief)
 
 
 def from_plain(plain: object, kind: type[T]) -> T:

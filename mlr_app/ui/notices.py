@@ -34,5 +34,5 @@ def _ask_for_target(current: Workspace) -> None:
     with st.container(horizontal=True, vertical_alignment="center", key="target-question"):
         question = "What do you want to predict?"
         st.markdown(f"**{question}**", width="content")
-        target_box(current, question, "asked target", label_visibility="collapsed", width=200)
+        target_box(current, question, "asked target", label_visibility="collapsed", width=170)
         st.button("Predict this", type="primary", on_click=current.change_spec)

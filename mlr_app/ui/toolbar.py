@@ -20,7 +20,11 @@ def toolbar() -> None:
     _step_button("Redo", history.future[-1].action if history.future else "", session().redo)
     current = workspace()
     with st.popover(
-        "Share", icon=":material/share:", type="tertiary", disabled=current.file is None
+        "Share",
+        icon=":material/share:",
+        type="tertiary",
+        disabled=current.file is None,
+        key="share",
     ):
         if current.file is not None:
             _share(current)
@@ -42,7 +46,7 @@ def _step_button(verb: str, action: str, move: Callable[[], None]) -> None:
 
 
 def _share(current: Workspace) -> None:
-    with st.container(width=340):
+    with st.container(width=340, key="link"):
         if current.sample:
             query = urlencode({"sample": current.sample} | query_for(current))
             st.markdown("**A link** to this page, with all your choices")

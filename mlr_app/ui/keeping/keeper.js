@@ -6,6 +6,9 @@ const KEY = "mlr-lab";
 const TRANSFER = new URL("file", import.meta.url);
 const YEAR_SECONDS = 365 * 24 * 60 * 60;
 
+const pairs = () => location.search.slice(1).split("&");
+const isStreamlits = (pair) => /^embed(_options)?=/.test(pair);
+
 let latest; // what Streamlit last rendered with
 let offeredTo; // the session that has been sent what was kept
 let failedFor; // the digest of a file that could not be kept
@@ -49,12 +52,12 @@ async function offer(work, secret) {
   } catch {
     // The session finds that the file is missing, and says so.
   }
-  latest.setTriggerValue("found", { state: work?.state ?? null, query: location.search.slice(1) });
+  const query = pairs().filter((pair) => !isStreamlits(pair));
+  latest.setTriggerValue("found", { state: work?.state ?? null, query: query.join("&") });
 }
 
 function keep(work, { secret, state, digest, query, cookie }) {
-  // Streamlit's own way would add an entry to the history for every change.
-  history.replaceState(history.state, "", location.pathname + (query && `?${query}`));
+  showLink(query);
   if (state || work) {
     document.cookie = `${cookie}=1; max-age=${YEAR_SECONDS}; path=/; samesite=strict`;
     const tab = work?.tab ?? crypto.getRandomValues(new Uint32Array(4)).join("-");
@@ -65,6 +68,13 @@ function keep(work, { secret, state, digest, query, cookie }) {
     }
   }
   copyFile();
+}
+
+/** Streamlit's own way would add an entry to the browser's history for every change. */
+function showLink(query) {
+  const address = new URL(location);
+  address.search = [query, ...pairs().filter(isStreamlits)].filter(Boolean).join("&");
+  if (address.href !== location.href) history.replaceState(history.state, "", address);
 }
 
 function copyFile() {
