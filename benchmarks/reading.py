@@ -50,6 +50,9 @@ def files() -> Iterator[tuple[str, bytes, bytes]]:
     seconds = rng.integers(0, 10**9, ROWS).astype("datetime64[s]")
     logged = as_csv({"id": ids, "time": seconds} | measurements(7))
     yield "Unique IDs and timestamps", logged, logged
+    money = pa.array([f"${amount:,.2f}" for amount in rng.uniform(1, 99_999, ROWS)])
+    priced = as_csv(measurements(6) | {"cost": money, "price": money})
+    yield "Two columns of $1,234.56 (text to pandas)", priced, priced
     wide = as_csv(measurements(2_000, ROWS // 200))
     yield "2,000 columns", wide, wide
 

@@ -5,6 +5,7 @@ MEGABYTE = 1024 * 1024
 UPLOAD_BYTES = 200 * MEGABYTE
 LOCAL_FILE_BYTES = 2048 * MEGABYTE  # for the command and Python, which are given a path
 WHOLE_FILE_BYTES = 32 * MEGABYTE  # of a larger file, only the columns that a model names are read
+ENCODING_BYTES = 8 * MEGABYTE  # from which the encoding of a text is detected
 LINE_BYTES = 4 * MEGABYTE
 RAGGED_ROWS = 1_000_000
 UNPACKED_WORKBOOK_BYTES = 500 * MEGABYTE

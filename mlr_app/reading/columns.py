@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -40,6 +41,10 @@ class Column:
     def kind(self) -> Kind:
         return self.format.kind
 
+    @cached_property
+    def extremes(self) -> tuple[float, float]:
+        return float(np.fmin.reduce(self.values)), float(np.fmax.reduce(self.values))
+
     def text(self, row: int) -> str:
         return str(as_text(self.cells.slice(row, 1))[0].as_py() or "").strip()
 
@@ -67,6 +72,7 @@ class Column:
         self.unread = unread - np.searchsorted(rows, unread)
         self.cells, self.lines = without(self.cells, rows), without(self.lines, rows)
         self.values = without(self.values, rows)
+        vars(self).pop("extremes", None)
 
 
 def read_column(column: Column, stored: Any) -> None:

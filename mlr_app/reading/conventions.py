@@ -93,7 +93,8 @@ def apply_fractions(column: Column) -> None:
         readings = {f"{column.values[small[0]] * scale:g}%": scale > 1 for scale in (100, 1)}
         answers = {f"It is {text}": replace(options, fractions=f) for text, f in readings.items()}
         column.ask(small[0], f"has no percent sign, and could be {' or '.join(readings)}", answers)
-    column.values[bare] *= 100 if options.fractions else 1
+    if options.fractions:
+        column.values = column.values * np.where(np.isin(column.lines, column.lines[bare]), 100, 1)
 
 
 def apply_date_orders(columns: list[Column], findings: Findings) -> None:

@@ -53,10 +53,9 @@ def report_unread(column: Column) -> dict[int, str]:
 def apply_codes(columns: list[Column], options: ReadOptions) -> None:
     """In columns of numbers, ask about suspected codes, and blank the user's markers."""
     real = markers_by_column([column.name for column in columns], options.not_missing)
-    ranges = {c.name: (np.fmin.reduce(c.values), np.fmax.reduce(c.values)) for c in columns}
     suspects: dict[float, dict[str, bool]] = defaultdict(dict)
     for column in columns:
-        for code, is_far in _outlying(column.values, *ranges[column.name]):
+        for code, is_far in _outlying(column.values, *column.extremes):
             suspects[code][column.name] = is_far
     for column in columns:
         missing = _as_numbers(column.markers, column)
@@ -66,7 +65,9 @@ def apply_codes(columns: list[Column], options: ReadOptions) -> None:
             evident = [name for name, is_far in suspects[code].items() if is_far or code < 0]
             markers = [text]
             # The answer must not blank an age of 99 because a rating has the code 99.
-            if any(low <= code <= high for n, (low, high) in ranges.items() if n not in evident):
+            if any(
+                c.extremes[0] <= code <= c.extremes[1] for c in columns if c.name not in evident
+            ):
                 markers = [
                     f"{n}={text}" for n in (evident if column.name in evident else [column.name])
                 ]
@@ -79,7 +80,7 @@ def apply_codes(columns: list[Column], options: ReadOptions) -> None:
             )
             column.ask(rows[0], doubt, {f"{text} means missing": gap, f"{text} is real": value})
         if missing and (marked := np.isin(column.values, missing)).any():
-            column.values[marked] = np.nan
+            column.values = np.where(marked, np.nan, column.values)
             column.note(f"has {count(marked.sum(), 'cell')} with a missing-value marker.")
 
 
@@ -90,15 +91,18 @@ def _outlying(values: NDArray[np.float64], low: float, high: float) -> Iterator[
         beside = (end - float(np.sign(end)) * step for step in range(3))
         made_up = [*takewhile(lambda code: MADE_UP.fullmatch(f"{code:.12g}"), beside)]
         codes, first = made_up or [end], values[:1000]
-        if np.any(np.abs(first[~np.isin(first, codes)] - end) <= abs(end) / 2):
+        distances = np.abs(first[~np.isin(first, codes)] - end)
+        if np.any(distances <= max(abs(end) / 2, (high - low) / 10)):
             continue  # the usual case, told without a pass over the column
-        is_code = np.isin(values, codes)
+        is_code = np.isin(values, codes) if made_up else values == end
+        if (repeats := np.count_nonzero(is_code)) == 1 and not made_up:
+            continue
         others = values[~is_code & ~np.isnan(values)]
         if others.size < 3 or not (spread := np.ptp(others)):
             continue
         gap, is_only_negative = max(others.min() - end, end - others.max()), end < 0 <= others.min()
-        if np.count_nonzero(is_code) == 1:
-            is_far = bool(made_up) and abs(end) > 100 and gap > 10 * spread
+        if repeats == 1:
+            is_far = abs(end) > 100 and gap > 10 * spread
         elif made_up:  # 99 and 999 are also ages and prices
             is_far = gap > 2 * spread or (is_only_negative and end < -9)
         else:  # the largest of some tenfold doses is nine times as far as the rest are wide

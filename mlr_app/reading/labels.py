@@ -40,9 +40,11 @@ def read_labels(column: Column) -> None:
     spellings = dict(column.fitted.spellings) if column.fitted else {}
     merge = column.name in column.findings.options.merge_labels
     if merge or (not column.fitted and len(labels) <= COMPARED_LABELS):
-        counts = pd.Series(np.bincount(rows)).groupby(labels.to_pandas()).sum()
-        spellings |= _usual_spellings(column, Counter(dict(counts)), merge)
-        if words := [label for label in counts.index if is_gap(label)]:
+        counts: Counter[str] = Counter()
+        for label, rows_with in zip(labels.to_pylist(), np.bincount(rows).tolist(), strict=True):
+            counts.update({label: rows_with} if label else {})
+        spellings |= _usual_spellings(column, counts, merge)
+        if words := [label for label in counts if is_gap(label)]:
             markers = [f"{column.name}={word}" for word in words]
             options = column.findings.options.moving(markers, "not_missing", "missing")
             column.offer(f"has {quoted(words, 3)} among its labels.", "Make them gaps", options)

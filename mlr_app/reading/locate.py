@@ -42,10 +42,7 @@ def locate(
 
     needed = choose([name.strip() for name in layout.names])
     grid, ragged, last_line = page.split(layout.first_line, layout.rows.width, needed)
-    starts = np.sort(np.r_[grid.lines, [r.line for r in ragged], last_line + 1], kind="stable")
-    ends = np.r_[layout.first_line - 1, grid.last_lines, [r.last_line for r in ragged]]
-    ends.sort(kind="stable")
-    empty = [(int(ends[at]) + 1, int(starts[at]) - 1) for at in np.flatnonzero(starts > ends + 1)]
+    empty = _empty_lines(grid, ragged, layout.first_line, last_line)
     grid, ragged = _sort_ragged_rows(grid, ragged, layout)
     if expected and len(layout.names) == 1:  # here an empty line between rows is a gap
         lines = (n for first, last in empty if last < last_line for n in range(first, last + 1))
@@ -87,6 +84,14 @@ def _skip_lines_above(page: DelimitedText | Sheet, layout: Layout, findings: Fin
         if why and (lines := list(run)):
             text = " / ".join(filter(None, (texts[line] for line in lines[:5])))
             findings.skipped.append(Skipped(lines[0], lines[-1], why, text))
+
+
+def _empty_lines(grid: Grid, ragged: list[Record], first: int, last: int) -> list[tuple[int, int]]:
+    if len(grid) + len(ragged) > last - first:
+        return []
+    starts = np.sort(np.r_[grid.lines, [r.line for r in ragged], last + 1], kind="stable")
+    ends = np.sort(np.r_[first - 1, grid.last_lines, [r.last_line for r in ragged]], kind="stable")
+    return [(int(ends[at]) + 1, int(starts[at]) - 1) for at in np.flatnonzero(starts > ends + 1)]
 
 
 def _sort_ragged_rows(

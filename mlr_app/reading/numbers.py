@@ -17,7 +17,6 @@ SAMPLE = 200
 ONLY_DECIMAL_POINT = r"\.(?:\d\d?|\d{4,})$|\d{4}\.|^-?0\."
 ZERO_MONEY = re.compile(rf"\s*(?:{CURRENCY}\s*-|-\s*{CURRENCY})\s*")  # as accountants write it
 MAGNITUDES = {"k": 3, "K": 3, "m": 6, "M": 6, "mn": 6, "MM": 6, "B": 9, "bn": 9}
-ALL_DIGITS_ALIKE = bytes.maketrans(b"0123456789", b"1" * 10)
 
 
 @dataclass
@@ -44,7 +43,7 @@ def read_numbers(cells: Any, unit: str | None = None, stored: Any = None) -> Num
     numbers = read_numbers(texts, "" if unit is None and 2 * len(rows) > len(cells) else unit)
     numbers.numerals, numbers.bare = numbers.numerals + len(rows), np.union1d(numbers.bare, rows)
     if unit or not numbers.unit or _is_money(numbers.unit):
-        numbers.values[rows] = to_doubles(stored)[rows]
+        numbers.values = np.where(stored.is_valid(), to_doubles(stored), numbers.values)
     return numbers
 
 
@@ -64,10 +63,8 @@ def _read_plain(cells: Any) -> Numbers | None:
 
 
 def to_doubles(cells: Any) -> NDArray[np.float64]:
-    doubles = cells.cast(pa.float64()).to_numpy(zero_copy_only=False)
-    values: NDArray[np.float64] = np.require(doubles, requirements="W")
-    values[np.isinf(values)] = np.nan
-    return values
+    values: NDArray[np.float64] = cells.cast(pa.float64()).to_numpy(zero_copy_only=False)
+    return np.where(np.isinf(values), np.nan, values) if np.isinf(values).any() else values
 
 
 def _read_by_pattern(cells: Any, wanted: str | None) -> Numbers:
@@ -111,12 +108,13 @@ def _read_by_pattern(cells: Any, wanted: str | None) -> Numbers:
     for (start, tail, mark, exponent), patterns in alike.items():
         rows = rows_of(patterns)
         digits = cells if len(rows) == len(cells) else cells.take(rows)
-        digits = pc.binary_slice(digits.view("binary"), start, -tail or 1000).view("string")
+        if start or tail:
+            digits = pc.binary_slice(digits.view("binary"), start, -tail or 1000).view("string")
         for sign in set(
             re.findall(rf"[^-+\deE{mark}]", "".join(exact[p].digits for p in patterns))
         ):
             digits = pc.replace_substring(digits, sign, "")
-        digits = pc.replace_substring(digits, ",", ".") if mark == "," else digits
+        digits = _translated(digits, b",", b".") if mark == "," else digits
         digits = pc.binary_join_element_wise(digits, f"e{exponent}", "") if exponent else digits
         numbers.values[rows] = to_doubles(digits)
     numbers.values[rows_of([p for p in exact if exact[p].is_negative])] *= -1
@@ -135,15 +133,20 @@ def _read_by_pattern(cells: Any, wanted: str | None) -> Numbers:
 
 def _patterns(cells: Any) -> tuple[NDArray[np.int32], list[str]]:
     """Group the cells that differ only in their digits. Return an example of each group."""
-    valid, offsets, text = cells.buffers()
-    alike = pa.py_buffer((text.to_pybytes() if text else b"").translate(ALL_DIGITS_ALIKE))
-    patterns = pa.Array.from_buffers(
-        pa.string(), len(cells), [valid, offsets, alike], offset=cells.offset
-    ).dictionary_encode("encode")
+    patterns = _translated(cells, b"0123456789", b"1111111111").dictionary_encode("encode")
     pattern_of_row = patterns.indices.to_numpy()
     rows = np.empty(len(patterns.dictionary), np.intp)
     rows[pattern_of_row] = np.arange(len(cells))
     return pattern_of_row, cells.take(rows).fill_null("").to_pylist()
+
+
+def _translated(cells: Any, old: bytes, new: bytes) -> Any:
+    """Swap characters in all the cells' text at once, which is far quicker than cell by cell."""
+    valid, offsets, text = cells.buffers()
+    swapped = pa.py_buffer(bytes(text or b"").translate(bytes.maketrans(old, new)))
+    return pa.Array.from_buffers(
+        cells.type, len(cells), [valid, offsets, swapped], -1, cells.offset
+    )
 
 
 def _units(numerals: dict[int, Numeral], wanted: str | None) -> dict[int, tuple[str, int]]:

@@ -9,6 +9,7 @@ import pyarrow.csv
 
 INVISIBLE = "\u200b\u200e\u200f\u202a-\u202e\ufeff"  # left by copying from web pages
 SPREADSHEET_ERROR = r"#(?:N/?[AV]|[A-ZÄÖÜ/0¡¿]{3,}[!?])"
+_GAP_SIGN = re.compile(rf"[-–—?.*:_/{INVISIBLE}]*|{SPREADSHEET_ERROR}")
 _NULLS = {*map(str.lower, pyarrow.csv.ConvertOptions().null_values), "none", "nat"}
 
 _SPACE = rf"[\s{INVISIBLE}]*"
@@ -30,7 +31,7 @@ def _digits(decimal: str, thousands: str) -> re.Pattern[str]:
 
 
 _DIGITS = {".": _digits(".", ","), ",": _digits(",", ".")}  # by decimal mark
-_PLAINEST = re.compile(r"-?[0-9]{1,30}(?:\.[0-9]{1,30})?")
+_PLAINEST, _DIGIT = re.compile(r"-?[0-9]{1,30}(?:\.[0-9]{1,30})?"), re.compile(r"\d")
 
 _MONTH = r"(?i:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-zA-Z]{0,6}\.?"
 _DAY, _YEAR = r"[0-9]{1,2}(?:st|nd|rd|th|\.)?", r"(?:[0-9]{4}|[0-9]{2})"
@@ -90,8 +91,7 @@ def parse_number(cell: str) -> Numeral | None:
 def is_gap(cell: str) -> bool:
     """Whether the text is what programs write for no value, or a dash or the like."""
     cell = cell.strip()
-    is_sign = re.fullmatch(rf"[-–—?.*:_/]*|{SPREADSHEET_ERROR}", cell)
-    return bool(is_sign) or cell.lower().replace(".", "").strip("<>") in _NULLS
+    return bool(_GAP_SIGN.fullmatch(cell)) or cell.lower().replace(".", "").strip("<>") in _NULLS
 
 
 class Look(Enum):
@@ -110,11 +110,9 @@ def look(cell: str) -> Look:
     """What one cell seems to be, with no knowledge of its column."""
     if _PLAINEST.fullmatch(cell):
         return Look.NUMBER
-    if len(cell) > 80:
-        return Look.WORD if cell.strip() else Look.BLANK
-    cell = unicodedata.normalize("NFKC", re.sub(f"[{INVISIBLE}]", "", cell)).strip()
-    if not cell:
-        return Look.BLANK
+    if len(cell) > 80 or not _DIGIT.search(cell):
+        return Look.BLANK if not cell.strip() else Look.GAP if is_gap(cell) else Look.WORD
+    cell = unicodedata.normalize("NFKC", cell).strip()
     number = parse_number(cell)
     if _DATE.match(cell) and (not number or number.suffix):
         return Look.DATE

@@ -146,10 +146,8 @@ def _in_threads(work: Callable[[bytes], Any], blocks: Iterator[bytes]) -> Iterat
 
 
 def _detect_encoding(source: Source) -> str:
-    data = source.file.read(min(source.size, limits.UPLOAD_BYTES))
-    found = chardet.detect(
-        data, max_bytes=len(data) + 1, include_encodings=ENCODINGS, compat_names=False
-    )
+    data, most = source.file.read(limits.ENCODING_BYTES + 1), limits.ENCODING_BYTES
+    found = chardet.detect(data, max_bytes=most, include_encodings=ENCODINGS, compat_names=False)
     if found["encoding"] is None:
         raise InputError(f"The file holds binary data, not a table. {SAVE_AS_TABLE}")
     return found["encoding"].replace("ascii", "utf-8")

@@ -1,5 +1,6 @@
 """Rows that sum up other rows. They are known by their arithmetic: Total is also an oil company."""
 
+from collections import Counter
 from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Any, NamedTuple
@@ -30,16 +31,21 @@ class Totals(NamedTuple):
 def find_totals(columns: list[Column], findings: Findings) -> Iterator[list[int]]:
     """Yield rows of totals. Each lot must leave the columns before the next is looked for."""
     numeric = [column for column in columns if column.kind is Kind.NUMBER][:COLUMNS_JUDGED]
-    asked = set()
+    asked: set[object] = set()
     # Once subtotals are out, a higher total is a plain sum. A pivot table has them above.
-    for search, step in [(_closing_rows, 1), *[(_subtotals, 1)] * 3, *[(_subtotals, -1)] * 2]:
-        lines = columns[0].lines
-        is_large = len(lines) > SMALL_TABLE and not _stands_apart(columns, len(lines) - 1)
-        if not numeric or len(lines) < 3 or (search is _closing_rows and is_large):
+    for step in (0, 1, 1, 1, -1, -1) if numeric else ():
+        lines, table = columns[0].lines, [column.values[:: step or 1] for column in numeric]
+        if (step, len(lines)) in asked or len(lines) < 3:
             continue
+        asked.add((step, len(lines)))
         with np.errstate(all="ignore"):
-            found = search([column.values[::step] for column in numeric])
-        rows = sorted(range(len(lines))[::step][row] for row in found.rows)
+            if step:
+                found = _subtotals(table, np.abs([c.extremes for c in numeric]).max(axis=1))
+            elif len(lines) < SMALL_TABLE or _stands_apart(columns, len(lines) - 1):
+                found = _closing_rows(table)
+            else:
+                continue
+        rows = sorted(range(len(lines))[:: step or 1][row] for row in found.rows)
         if not rows or (line := int(lines[rows[0]])) in asked:
             continue
         evidence = found.evidence + STANDING_APART * _stands_apart(columns, rows[0])
@@ -62,7 +68,9 @@ def _stands_apart(columns: list[Column], row: int) -> bool:
     for column in columns[:COLUMNS_JUDGED]:
         others = column.cells[start : row + NEIGHBOURS].to_pylist()
         cell = others.pop(row - start)
-        is_new = column.kind is Kind.LABEL and 4 * len({*others}) <= 3 * len(others)
+        is_new = column.kind is Kind.LABEL and [*Counter(others).values()].count(1) < 3 < len(
+            others
+        )
         if row in column.unread or (cell not in others and (cell is None or is_new)):
             return True
     return blank_lines.tolist() == [row - start - 1]
@@ -88,7 +96,7 @@ def _is_rounded(cells: Array, exact: Array) -> NDArray[np.bool_]:
 def _as_sum(run: Array, cells: Array) -> Totals:
     """The evidence that a row is the sum of a run of rows."""
     size, total = np.abs(cells), np.nansum(run, axis=0)
-    terms, steps = np.count_nonzero(np.nan_to_num(run), axis=0), _steps(run[:50])
+    terms, steps = np.sum(np.abs(run) > 0, axis=0), _steps(run[:50])
     slack = np.minimum(0.51 * np.minimum(steps, 1) * np.sqrt(terms), size / 200) + 1e-11 * size
     # 1, 2, 3 only counts, and each step of a twofold dilution is nearly the sum of those before.
     doubles = (np.abs(cells / run[-1] - 2) < 0.25) & (np.abs(run[-1] / run[-2] - 2) < 0.25)
@@ -131,9 +139,8 @@ def _as_statistic(table: list[Array], cells: Array) -> float | None:
     return found.evidence if found.is_exact else None
 
 
-def _subtotals(table: list[Array]) -> Totals:
+def _subtotals(table: list[Array], peaks: Array) -> Totals:
     """Rows that each close a group."""
-    peaks = np.array([max(np.fmax.reduce(values), -np.fmin.reduce(values)) for values in table])
     links: list[Totals] = []
     while found := _next_subtotal(table, links[-1].rows[0] + 1 if links else 0, peaks):
         links.append(found)
@@ -160,10 +167,11 @@ def _sums_from(table: list[Array], start: int, peaks: Array) -> Iterator[Totals]
     """The rows that are about the sum of those from `start`, as far as one still could be."""
     live, seen, size = np.arange(len(table)), 2, 32
     while live.size and start + seen < len(table[0]):
-        block = np.nan_to_num([table[at][start : start + size] for at in live])
+        block = np.array([table[at][start : start + size] for at in live])
+        block[np.isnan(block)] = 0
         above = np.cumsum(block, axis=1) - block
         near = (np.abs(block / above - 1.1) < 0.26)[:, seen:].sum(axis=0)
-        closest = np.argsort(-near, kind="stable")[: min(np.count_nonzero(near), 6)]
+        closest = np.flatnonzero(near)[np.argsort(-near[near > 0], kind="stable")[:6]]
         for row in sorted((start + seen + closest).tolist()):
             yield _as_sum(_rows(table, slice(start, row)), _rows(table, row))._replace(rows=[row])
         live, seen, size = live[np.abs(above[:, -1]) <= 1.2 * peaks[live]], size, size * 8
