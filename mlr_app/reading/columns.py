@@ -15,7 +15,7 @@ from mlr_app.reading.dates import Dates, read_dates
 from mlr_app.reading.grid import Positions, as_text, take, where, without
 from mlr_app.reading.numbers import SAMPLE, Numbers, read_numbers, to_doubles
 from mlr_app.reading.options import ColumnFormat, Kind, ReadOptions
-from mlr_app.reading.receipt import Answer, Findings, Question
+from mlr_app.reading.receipt import Answer, Question, Receipt
 from mlr_app.reading.spelling import Look, is_gap, look
 
 FEW = 10
@@ -29,7 +29,7 @@ class Column:
     name: str
     cells: Any
     lines: Positions
-    findings: Findings
+    receipt: Receipt
     markers: list[str]  # the user's, for a missing value
     fitted: ColumnFormat | None  # how a model that is to score these rows saw the column
     format: ColumnFormat = AS_LABELS
@@ -49,20 +49,20 @@ class Column:
         return str(as_text(self.cells.slice(row, 1))[0].as_py() or "").strip()
 
     def note(self, text: str) -> None:
-        self.findings.note(text, self.name)
+        self.receipt.note(text, self.name)
 
     def offer(self, text: str, label: str, options: ReadOptions) -> None:
         self.note(text)
-        answers = (Answer(label, options),)
-        self.findings.offers.append(Question(self.name, f"{quote(self.name)} {text}", answers))
+        text = f"{quote(self.name)} {text}"
+        self.receipt.offers += (Question(self.name, text, (Answer(label, options),)),)
 
     def ask(self, row: int, doubt: str, answers: dict[str, ReadOptions]) -> None:
         cell = f"{quote(self.text(row))} on line {self.lines[row]}"
-        self.findings.ask(f"In {quote(self.name)}, {cell} {doubt}.", answers, self.name)
+        self.receipt.ask(f"In {quote(self.name)}, {cell} {doubt}.", answers, self.name)
 
     def ask_kind(self, row: int, doubt: str, kinds: dict[str, Kind]) -> None:
         """A model has decided that already, for rows to be scored."""
-        options = self.findings.options
+        options = self.receipt.given
         given = {label: dict(options.kinds) | {self.name: kind} for label, kind in kinds.items()}
         if not self.fitted:
             self.ask(row, doubt, {k: replace(options, kinds=(*given[k].items(),)) for k in given})
@@ -80,10 +80,8 @@ def read_column(column: Column, stored: Any) -> None:
 
     `stored` holds those cells of a workbook that are numbers already.
     """
-    unit = column.fitted.unit if column.fitted else None
-    given = dict(column.findings.options.kinds).get(column.name) or (
-        column.fitted and column.fitted.kind
-    )
+    given, unit = (column.fitted.kind, column.fitted.unit) if column.fitted else (None, None)
+    given = dict(column.receipt.given.kinds).get(column.name, given)
     cells = column.cells
     if pa.types.is_floating(cells.type) and given in (None, Kind.NUMBER):
         numbers = Numbers(to_doubles(cells), bare=np.arange(len(cells) if unit else 0))
@@ -95,6 +93,9 @@ def read_column(column: Column, stored: Any) -> None:
     kind = given if given in (Kind.NUMBER, Kind.DATE) else kind or _likely_kind(cells)
     reading: Numbers | Dates
     if kind is Kind.DATE:
+        if column.markers:
+            text = pc.utf8_lower(pc.utf8_trim_whitespace(as_text(cells)))
+            cells = pc.if_else(pc.is_in(text, pa.array(column.markers)), None, cells)
         reading = read_dates(cells, are_dates=given is Kind.DATE)
         is_read, unit = ~np.isnat(next(iter(reading.readings.values()))), None
     elif kind is Kind.NUMBER:
@@ -145,12 +146,18 @@ def _is_borne_out(column: Column, reading: Numbers | Dates, read: int, unread: P
         return False
     if not unread.size:
         return bool(read) or cells.null_count == len(cells)
-    distinct, words = (len(pc.unique(some[:10_000])) for some in (cells, take(cells, unread)))
+    others = take(cells, unread)
+    distinct, words = (len(pc.unique(some[:10_000])) for some in (cells, others))
     if distinct > max(3 * words + 2, FEW):
         return True  # many different numbers, beside a few words such as "trace"
+    with_digits = read + len(where(pc.match_substring_regex(others, r"\d")))
+    if 2 * with_digits <= filled or not read or (2 * reading.numerals <= filled > 3 * read):
+        return False
     # Names such as 1Fam and 2Story recur, and seats such as 12A and 14C have no usual letter.
     are_names = reading.unit and (distinct**2 <= min(2 * filled, 2500) or 3 * read < filled)
-    return 2 * reading.numerals > filled and read > 0 and not (are_names and read < 0.9 * filled)
+    if are_names := are_names and read < 0.9 * filled:
+        column.note(f"mixes numbers with text such as {quote(str(others[0]))}, so it is labels.")
+    return not are_names
 
 
 def _all_match(cells: Any, pattern: str) -> bool:

@@ -1,5 +1,6 @@
 """The decimal mark and the order of dates, for columns whose own cells leave them in doubt."""
 
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -11,20 +12,20 @@ from mlr_app.reading.dates import ORDERS, Dates, Timestamps, is_monthly
 from mlr_app.reading.grid import where
 from mlr_app.reading.numbers import SAMPLE, Numbers
 from mlr_app.reading.options import Kind
-from mlr_app.reading.receipt import Findings
+from mlr_app.reading.receipt import Receipt
 
 POINT_CURRENCIES = {"$", "£", "¥", "₹", "₩"}  # in these, a comma before three digits is thousands
 
 
-def apply_decimal_marks(columns: list[Column], findings: Findings) -> None:
+def apply_decimal_marks(columns: list[Column], receipt: Receipt) -> None:
     """Give each column of numbers its values."""
-    given = findings.options.decimal
+    given = receipt.given.decimal
     numeric = [(c, c.reading) for c in columns if isinstance(c.reading, Numbers)]
     lists = {column.name for column, numbers in numeric if _may_be_lists(column, numbers)}
     # One odd cell, or a column that is itself in doubt, says nothing about the others.
     witnesses = (n for c, n in numeric if c.kind is Kind.NUMBER and c.name not in lists)
     shown = {mark for numbers in witnesses for mark in _proved(numbers) if numbers.proofs[mark] > 1}
-    has_commas_between = findings.decided.get("separator") == "," and len(columns) > 1
+    has_commas_between = receipt.options.separator == "," and len(columns) > 1
     for column, numbers in numeric:
         marks, proofs = _proved(numbers), numbers.proofs.total()
         doubtful = sum(map(len, numbers.doubtful.values()))
@@ -46,10 +47,8 @@ def apply_decimal_marks(columns: list[Column], findings: Findings) -> None:
             row, kinds = where(pc.match_substring(column.cells, ","))[0], [Kind.LABEL, Kind.NUMBER]
             answers = dict(zip(["A list: use labels", "A decimal"], kinds, strict=True))
             column.ask_kind(row, "could be a list of answers or a decimal", answers)
-    used = {c.format.decimal for c, _ in numeric if c.kind is Kind.NUMBER}
-    if not given and len(used) == 1:
-        findings.decided["decimal"] = next(iter(used))
-    findings.description += ["Numbers have decimal commas."] * ("," in used)
+    if {c.format.decimal for c, _ in numeric if c.kind is Kind.NUMBER} == {","}:
+        receipt.decide("Numbers have decimal commas.", decimal=given or ",")
 
 
 def _proved(numbers: Numbers) -> set[str]:
@@ -70,25 +69,29 @@ def _may_be_lists(column: Column, numbers: Numbers) -> bool:
     if set(numbers.proofs) != {","} or np.any(np.abs(numbers.values[:SAMPLE]) > 20):
         return False
     cells = [cell.strip().split(",") for cell in pc.unique(column.cells).drop_null().to_pylist()]
-    pairs = [parts for parts in cells if len(parts) > 1]
-    are_ticks = all(len(p[0]) == len(p[1]) == 1 and "0" < p[0] < p[1] for p in pairs)
-    return are_ticks and len(pairs) < len(cells) and any(p[1] != "5" for p in pairs)
+    lists = [parts for parts in cells if len(parts) > 1]
+    boxes = {part for parts in lists for part in parts}
+    are_boxes = len(boxes) < 9 and all(re.fullmatch(r"[1-9]|1\d", box) for box in boxes)
+    are_ticks = all(len({*p}) == len(p) for p in lists) and any(p[1] != "5" for p in lists)
+    return are_boxes and are_ticks and len(cells) <= 0.7 * len(column.cells)
 
 
 def _ask_about_decimal(column: Column, numbers: Numbers) -> None:
     mark, rows = next(iter(numbers.doubtful.items()))
-    value, options = numbers.values[rows[0]], column.findings.options
+    value, options = numbers.values[rows[0]], column.receipt.given
     readings = {mark: f"{value:.12g}", "," if mark == "." else ".": f"{value * 1000:.0f}"}
     doubt = f"could be {' or '.join(readings.values())}, depending on the decimal mark"
-    column.ask(
-        rows[0], doubt, {f"It is {x}": replace(options, decimal=m) for m, x in readings.items()}
-    )
+    answers = {f"It is {text}": replace(options, decimal=m) for m, text in readings.items()}
+    column.ask(rows[0], doubt, answers)
 
 
-def apply_fractions(column: Column) -> None:
-    """A model knows 25% as 25, but a spreadsheet holds it as 0.25."""
-    bare = column.reading.bare if isinstance(column.reading, Numbers) else np.arange(0)
-    sizes, options = np.abs(column.values[bare]), column.findings.options
+def apply_unit(column: Column) -> None:
+    if not column.fitted:
+        column.note(f'is read as numbers without the "{column.format.unit}".')
+    if not (column.fitted and column.fitted.percent and isinstance(column.reading, Numbers)):
+        return
+    bare = column.reading.bare  # a model knows 25% as 25, but a spreadsheet holds it as 0.25
+    sizes, options = np.abs(column.values[bare]), column.receipt.given
     if (small := bare[(sizes > 0) & (sizes <= 1)]).size and np.nanmax(sizes) <= 10:
         readings = {f"{column.values[small[0]] * scale:g}%": scale > 1 for scale in (100, 1)}
         answers = {f"It is {text}": replace(options, fractions=f) for text, f in readings.items()}
@@ -97,16 +100,13 @@ def apply_fractions(column: Column) -> None:
         column.values = column.values * np.where(np.isin(column.lines, column.lines[bare]), 100, 1)
 
 
-def apply_date_orders(columns: list[Column], findings: Findings) -> None:
+def apply_date_orders(columns: list[Column], receipt: Receipt) -> None:
     """Give each column of dates its values."""
-    options = findings.options
-    given = (
-        "ymd" if options.year_first else {True: "dmy", False: "mdy", None: "?"}[options.day_first]
-    )
+    day_first = receipt.given.day_first
+    given = "ymd" if receipt.given.year_first else {True: "dmy", False: "mdy", None: "?"}[day_first]
     dated = [(c, c.reading) for c in columns if isinstance(c.reading, Dates)]
-    shown = {
-        o for _, d in dated if len(d.readings) == 1 and not d.may_be_labels for o in d.readings
-    }
+    sure = (dates.readings for _, dates in dated if not dates.may_be_labels)
+    shown = {order for readings in sure if len(readings) == 1 for order in readings}
     for column, (readings, may_be_labels) in dated:
         if may_be_labels:
             kinds = {"A label": Kind.LABEL, "A date": Kind.DATE}
@@ -123,7 +123,7 @@ def apply_date_orders(columns: list[Column], findings: Findings) -> None:
 
 def _ask_about_order(column: Column, readings: dict[str, Timestamps]) -> None:
     row = int(np.argmax(np.ptp([*readings.values()], axis=0) > np.timedelta64(0, "us")))
-    answers, options = {}, column.findings.options
+    answers, options = {}, column.receipt.given
     for order, values in readings.items():
         day = pd.Timestamp(values[row])
         day_first = options.day_first if order == "ymd" else order == "dmy"

@@ -43,8 +43,8 @@ def read_dates(cells: Any, are_dates: bool) -> Dates:
     calendars = {o: _calendar([_year_month_day(each, o) for each in fields]) for o in ORDERS}
     short = [day for day in days if re.fullmatch(r"\d\d?[-/.]\d\d?[-/.]\d\d", day)]
     # Years first are usual with dashes. With other marks, the dates must lie closer together so.
-    span = {order: _span(dates) for order, dates in calendars.items()}
-    if not any("-" in day for day in short) and span["ymd"] >= min(span["dmy"], span["mdy"]):
+    walk = {order: _distance_walked(dates) for order, dates in calendars.items()}
+    if not any("-" in day for day in short) and walk["ymd"] >= min(walk["dmy"], walk["mdy"]):
         del calendars["ymd"]
     read = {order: np.count_nonzero(~np.isnat(dates)) for order, dates in calendars.items()}
     best = {order: calendars[order] for order in read if read[order] == max(read.values())}
@@ -108,9 +108,9 @@ def _calendar(triples: list[tuple[int, int, int]]) -> Timestamps:
     return np.array([date(*triple) for triple in triples], "datetime64[us]")
 
 
-def _span(dates: Timestamps) -> float:
+def _distance_walked(dates: Timestamps) -> float:
     days = dates[~np.isnat(dates)].astype("M8[D]").astype(np.int64)
-    return float(np.ptp(days)) if len(days) else np.inf
+    return float(np.abs(np.diff(days)).sum()) if len(days) else np.inf
 
 
 def _times_of_day(times: list[str]) -> NDArray[np.timedelta64]:

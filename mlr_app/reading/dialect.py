@@ -14,7 +14,7 @@ import pyarrow.compute as pc
 from mlr_app.phrases import quote
 from mlr_app.reading.grid import HEAD_RECORDS, Record
 from mlr_app.reading.names import fold
-from mlr_app.reading.receipt import Findings
+from mlr_app.reading.receipt import Receipt
 from mlr_app.reading.spelling import VALUES, Look, look
 
 # Ties go to the earliest: commas and spaces also occur inside numbers and labels.
@@ -79,8 +79,8 @@ class Dialect:
         return records
 
 
-def choose_dialect(lines: list[str], expected: Collection[str], findings: Findings) -> Dialect:
-    options = findings.options
+def choose_dialect(lines: list[str], expected: Collection[str], receipt: Receipt) -> Dialect:
+    options = receipt.given
     lines = lines[: 10 * HEAD_RECORDS]
     top = [line for line in lines if line.strip()]
     are_quoted = all(re.fullmatch(r'"(?=.*[,;\t])(?:[^"]|"")*"', line) for line in top)
@@ -104,7 +104,7 @@ def choose_dialect(lines: list[str], expected: Collection[str], findings: Findin
     if len(both) > 1 and options.separator in (None, *both):
         line, ways = rows[best][0].line, " or its ".join(SEPARATORS[s] for s in both)
         answers = {f"Split at {SEPARATORS[s]}": replace(options, separator=s) for s in both}
-        findings.ask(f"Line {line} ({quote(lines[line - 1])}) could split at its {ways}.", answers)
+        receipt.ask(f"Line {line} ({quote(lines[line - 1])}) could split at its {ways}.", answers)
     return Dialect(options.separator or best, are_quoted)
 
 

@@ -1,6 +1,5 @@
 """Tables whose columns come with types: DataFrames, and Parquet, Stata and SPSS files."""
 
-from collections.abc import Callable
 from typing import Any, cast
 
 import numpy as np
@@ -11,12 +10,11 @@ from mlr_app.errors import InputError
 from mlr_app.reading.grid import Grid
 from mlr_app.reading.header import check_width
 from mlr_app.reading.names import unique_names
-from mlr_app.reading.receipt import Findings
-from mlr_app.reading.source import Source, check_size, refusing_damage
+from mlr_app.reading.receipt import Receipt
+from mlr_app.reading.source import Request, Source, check_size, refusing_damage
 
 
-def read_frame(source: Source, choose: Callable[[list[str]], list[int]]) -> pd.DataFrame:
-    """`choose` picks, from the columns' names, the positions of those that are needed."""
+def read_frame(source: Source, request: Request) -> pd.DataFrame:
     with refusing_damage(f"{source.format} data"):
         if source.format == "Stata":
             return pd.read_stata(source.file)
@@ -28,7 +26,7 @@ def read_frame(source: Source, choose: Callable[[list[str]], list[int]]) -> pd.D
 
         file = pyarrow.parquet.ParquetFile(source.file, pre_buffer=False)
         header, about = file.schema_arrow.names, file.metadata
-        kept = [header[position] for position in choose(header)]
+        kept = [header[position] for position in request.needed(header, source.size)]
         unpacked = sum(about.row_group(g).total_byte_size for g in range(about.num_row_groups))
         # Repeats take almost no room in Parquet, so a cell counts for as much as in a CSV.
         size = max(unpacked // len(header), 2 * about.num_rows) * len(kept)
@@ -37,31 +35,32 @@ def read_frame(source: Source, choose: Callable[[list[str]], list[int]]) -> pd.D
         return frame.reset_index([name for name in frame.index.names if name is not None])
 
 
-def grid_of(frame: pd.DataFrame, findings: Findings) -> Grid:
+def grid_of(frame: pd.DataFrame, receipt: Receipt) -> Grid:
     check_width(frame.shape[1])
     if frame.empty:
         raise InputError("The table has no rows of data. Choose one with rows and columns.")
     parts = (name if isinstance(name, tuple) else (name,) for name in frame.columns)
-    header = unique_names([" ".join(map(str, part)) for part in parts], findings)
-    columns = {name: _to_arrow(frame.iloc[:, p], name, findings) for p, name in enumerate(header)}
+    header = unique_names([" ".join(map(str, part)) for part in parts], receipt)
+    columns = {name: _to_arrow(frame.iloc[:, p], name, receipt) for p, name in enumerate(header)}
     lines = np.arange(1, len(frame) + 1)
     return Grid(pa.table(columns), lines, lines)
 
 
-def _to_arrow(column: "pd.Series[Any]", name: str, findings: Findings) -> pa.Array:
+def _to_arrow(column: "pd.Series[Any]", name: str, receipt: Receipt) -> pa.Array:
     """Doubles, timestamps, labels (a dictionary), or else text that is yet to be typed."""
     column = column.infer_objects()
     if isinstance(column.dtype, pd.PeriodDtype):
         column = column.dt.to_timestamp()
     if column.dtype.kind == "m":
-        findings.note("holds durations, which are read as seconds.", name)
+        receipt.note("holds durations, which are read as seconds.", name)
         column = column.dt.total_seconds()
-    if column.dtype.kind in "iuf":
+    if column.dtype.kind in "iuf" or pd.api.types.infer_dtype(column) == "decimal":
         return pa.array(column.to_numpy(np.float64, na_value=np.nan))
     if column.dtype.kind == "M":
         utc = pd.to_datetime(column, utc=True).dt.tz_localize(None)
         return pa.array(utc.to_numpy().astype("datetime64[us]"))
-    text = pa.array(column.astype("str")).cast(pa.string())
+    written = column.map(str, na_action="ignore") if column.dtype == object else column
+    text = pa.array(written.astype("str")).cast(pa.string())
     # Stata and SPSS may name only some values of a measurement, such as 99 for "refused".
     is_categorical = isinstance(column.dtype, pd.CategoricalDtype)
     if is_categorical and not column.cat.categories.inferred_type.startswith("mixed"):

@@ -4,7 +4,6 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import lru_cache
-from itertools import takewhile
 
 import numpy as np
 import pyarrow as pa
@@ -20,7 +19,7 @@ from mlr_app.reading.numbers import Numbers, read_numbers
 from mlr_app.reading.options import Kind, ReadOptions
 
 # The codes that people make up: 99, 98, 888, -9, -99.9, -200.
-MADE_UP = re.compile(r"-?(?:([6-9])\1+(?:\.\1+)?|(\d)\2\2+|9+[78])|-9|-\d0{2,}")
+MADE_UP = re.compile(r"-?(?:([6-9])\1+(?:\.\1+)?|(\d)\2\2+|9+[78])|-[1-9]|-\d0{2,}")
 
 
 def report_unread(column: Column) -> dict[int, str]:
@@ -44,10 +43,8 @@ def report_unread(column: Column) -> dict[int, str]:
     if column.kind is kind:
         lines = name_lines(column.lines[rows])
         column.note(f"has text that is not {what} ({examples}), read as missing: {lines}.")
-    faults = zip(
-        column.lines[rows].tolist(), cells.to_pylist() if column.fitted else (), strict=False
-    )
-    return {line: f"{name} {quote(text)} is not {what}." for line, text in faults}
+    faults = zip(column.lines[rows].tolist(), cells, strict=True) if column.fitted else ()
+    return {line: f"{name} {quote(str(text))} is not {what}." for line, text in faults}
 
 
 def apply_codes(columns: list[Column], options: ReadOptions) -> None:
@@ -63,21 +60,16 @@ def apply_codes(columns: list[Column], options: ReadOptions) -> None:
         for code in (c for c, s in suspects.items() if column.name in s and any(s.values())):
             text, rows = f"{code:.12g}", np.flatnonzero(column.values == code)
             evident = [name for name, is_far in suspects[code].items() if is_far or code < 0]
-            markers = [text]
             # The answer must not blank an age of 99 because a rating has the code 99.
-            if any(
-                c.extremes[0] <= code <= c.extremes[1] for c in columns if c.name not in evident
-            ):
-                markers = [
-                    f"{n}={text}" for n in (evident if column.name in evident else [column.name])
-                ]
+            ranges = (other.extremes for other in columns if other.name not in evident)
+            is_ordinary = any(low <= code <= high for low, high in ranges)
+            scope = evident if column.name in evident else [column.name]
+            markers = [f"{name}={text}" for name in scope] if is_ordinary else [text]
             gap = options if code in missing else options.moving(markers, "not_missing", "missing")
             is_real = code in _as_numbers(real[column.name], column)
             value = options if is_real else options.moving(markers, "missing", "not_missing")
-            doubt = (
-                f"could be a real value or a code for a missing one: {text} lies far from "
-                f"the column's other values, in {count(len(rows), 'row')}"
-            )
+            place = f"it lies far from the column's other values, in {count(len(rows), 'row')}"
+            doubt = f"could be a real value or a code for a missing one: {place}"
             column.ask(rows[0], doubt, {f"{text} means missing": gap, f"{text} is real": value})
         if missing and (marked := np.isin(column.values, missing)).any():
             column.values = np.where(marked, np.nan, column.values)
@@ -86,30 +78,27 @@ def apply_codes(columns: list[Column], options: ReadOptions) -> None:
 
 def _outlying(values: NDArray[np.float64], low: float, high: float) -> Iterator[tuple[float, bool]]:
     """The least and greatest values, if they stand apart, and whether they do so beyond doubt."""
-    for end in (float(high), float(low)) if -1e15 < low < high < 1e15 else ():
+    for end in (high, low) if -1e150 < low < high < 1e150 else ():
         # Surveys use several codes side by side, such as 98 and 99.
-        beside = (end - float(np.sign(end)) * step for step in range(3))
-        made_up = [*takewhile(lambda code: MADE_UP.fullmatch(f"{code:.12g}"), beside)]
-        codes, first = made_up or [end], values[:1000]
-        distances = np.abs(first[~np.isin(first, codes)] - end)
-        if np.any(distances <= max(abs(end) / 2, (high - low) / 10)):
+        reach, first = max(abs(end) / 2, (high - low) / 10), values[:1000]
+        if len(np.unique(first[np.abs(first - end) <= reach])) > 4:
             continue  # the usual case, told without a pass over the column
-        is_code = np.isin(values, codes) if made_up else values == end
-        if (repeats := np.count_nonzero(is_code)) == 1 and not made_up:
+        is_code = (values >= end - reach) if end == high else (values <= end + reach)
+        codes, repeats = np.unique(values[is_code])[:5].tolist(), np.count_nonzero(is_code)
+        made_up = all(MADE_UP.fullmatch(f"{code:.12g}") for code in codes)
+        if not made_up and (len(codes) > 1 or repeats == 1):
             continue
         others = values[~is_code & ~np.isnan(values)]
         if others.size < 3 or not (spread := np.ptp(others)):
             continue
         gap, is_only_negative = max(others.min() - end, end - others.max()), end < 0 <= others.min()
-        if repeats == 1:
-            is_far = abs(end) > 100 and gap > 10 * spread
-        elif made_up:  # 99 and 999 are also ages and prices
-            is_far = gap > 2 * spread or (is_only_negative and end < -9)
-        else:  # the largest of some tenfold doses is nine times as far as the rest are wide
-            is_varied = len(np.unique(others[:1000])) >= 8
-            is_far = is_varied and gap > (spread / 5 if is_only_negative else 10 * spread)
-        if gap > abs(end) / 2 and (is_far or made_up):
-            yield from ((code, bool(is_far)) for code in codes if code in values)
+        # 99 is also an age, and the top of some tenfold doses is nine times the others' spread.
+        is_varied = len(np.unique(others[:1000])) >= 8
+        least = 10 if repeats == 1 else 2 if made_up else 10 if is_varied else 100
+        is_far = gap > least * spread and (repeats > 1 or abs(end) > 100)
+        if is_only_negative and repeats > 1:
+            is_far = is_far or (made_up and end < -9) or (is_varied and gap > spread / 5)
+        yield from ((code, bool(is_far)) for code in codes if is_far or (made_up and abs(end) > 8))
 
 
 def _as_numbers(markers: list[str], column: Column) -> list[float]:

@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 from numpy.typing import ArrayLike, NDArray
 
 from mlr_app.phrases import shorten
-from mlr_app.reading.receipt import Findings, Skipped
+from mlr_app.reading.receipt import Receipt, Skipped
 from mlr_app.reading.spelling import Look, look
 
 Positions = NDArray[np.intp]
@@ -32,6 +32,10 @@ class Record:
     @cached_property
     def filled(self) -> list[int]:
         return [position for position, cell in enumerate(self.cells) if cell.strip()]
+
+    @property
+    def text(self) -> str:
+        return shorten(" ".join(self.cells))
 
     @property
     def is_comment(self) -> bool:
@@ -66,7 +70,7 @@ class Grid:
             return np.empty(0, np.intp)
         return np.flatnonzero(self.lines[1:] > self.last_lines[:-1] + 1) + 1
 
-    def skipping(self, rows: ArrayLike, reason: str, findings: Findings) -> "Grid":
+    def skipping(self, rows: ArrayLike, reason: str, receipt: Receipt) -> "Grid":
         """Remove the rows, given in order, and list them on the receipt."""
         if not (gone := np.asarray(rows, np.intp)).size:
             return self
@@ -75,7 +79,7 @@ class Grid:
         shown = (take(cells, firsts).fill_null("") for cells in self.cells.columns[:12])
         texts = map(shorten, pc.binary_join_element_wise(*shown, " ").to_pylist())
         runs = zip(self.lines[firsts].tolist(), self.last_lines[lasts].tolist(), texts, strict=True)
-        findings.skipped += [Skipped(first, last, reason, text) for first, last, text in runs]
+        receipt.skipped += tuple(Skipped(first, last, reason, text) for first, last, text in runs)
         return self.without(gone)
 
     def without(self, rows: Positions) -> "Grid":

@@ -13,7 +13,7 @@ from mlr_app.phrases import count, quote
 from mlr_app.reading.dialect import GAPS, usual_width
 from mlr_app.reading.grid import Record
 from mlr_app.reading.names import fold
-from mlr_app.reading.receipt import Findings
+from mlr_app.reading.receipt import Receipt
 from mlr_app.reading.spelling import VALUES, Look
 
 YEARS = range(1800, 2101)
@@ -70,21 +70,20 @@ class TypicalRows:
 
     def names_a_series(self, record: Record) -> bool | None:
         """Whether its numbers are names, as in "land, 2019, 2020". None if they may be."""
-        cells = {
-            p: record.cells[p].strip() for p in record.filled if record.looks[p] is Look.NUMBER
-        }
-        series = [int(cell) for cell in cells.values() if re.fullmatch(r"\d{1,9}", cell)]
+        places = [p for p in record.filled if record.looks[p] is Look.NUMBER]
+        series = [int(record.cells[p]) for p in places if record.cells[p].strip().isdecimal()]
         steps = {after - before for before, after in pairwise(series)}
-        if not 0 < len(series) == len(cells) or len(record.cells) < self.width - 1 or 0 in steps:
+        if not 0 < len(series) == len(places) or len(record.cells) < self.width - 1 or 0 in steps:
             return False
         are_years, are_steady = all(x in YEARS for x in series), len(steps) == 1
         counts = steps == {1} and series[0] in (0, 1)
-        if not (are_years or are_steady):
+        if not (are_years or are_steady or min(steps, default=0) > 0):
             return False
-        if self.tally(record)[1] or (are_years and steps == {1} and len(series) > 2):
+        has_words = self.tally(record)[1] and (are_years or are_steady)
+        if has_words or (are_years and steps == {1} and len(series) > 2):
             return True
         below = [row.cells for row in self.sample if row.line > record.line]
-        columns = ([row[p] for row in below if p < len(row)] for p in cells)
+        columns = ([row[p] for row in below if p < len(row)] for p in places)
         unlike = 2 * sum(map(_lies_apart, series, columns)) > len(series)
         if are_years and len(series) > 1:
             return unlike
@@ -107,19 +106,20 @@ def check_width(columns: int) -> None:
         )
 
 
-def find_layout(records: list[Record], expected: Collection[str], findings: Findings) -> Layout:
-    rows, given = TypicalRows(records), findings.options.header_line
+def find_layout(records: list[Record], expected: Collection[str], receipt: Receipt) -> Layout:
+    rows, given = TypicalRows(records), receipt.given.header_line
     header = _named_header(records, expected) if expected else _best_heading(records, rows)
     if expected and not header and rows.values:  # the model's names are not there, or are misspelt
         header = next((r for r in records[:1] if rows.tally(r)[1] == len(rows.values)), None)
     first = next((r for r in records if not _is_title(r, rows, bool(expected))), records[-1])
     if not header and not expected and rows.names_a_series(first) is None:
-        header, shown = first, quote(", ".join(first.cells))
+        header, shown = first, quote(first.text)
         lines = {"It is the header": first.line, "It is a row of data": 0}
-        answers = {label: replace(findings.options, header_line=n) for label, n in lines.items()}
-        findings.ask(f"Line {first.line} ({shown}) could be a header or a row of data.", answers)
-    if given is not None:
-        header = records[0] if given else None
+        answers = {label: replace(receipt.given, header_line=n) for label, n in lines.items()}
+        receipt.ask(f"Line {first.line} ({shown}) could be a header or a row of data.", answers)
+    header = header if given is None else records[0] if given else None
+    said = f"The header is on line {header.line}." if header else "There is no header."
+    receipt.decide(said, header_line=header.line if header else 0)
     if header is None:
         return Layout(None, [""] * rows.width, rows, first.line)
 
@@ -135,9 +135,9 @@ def find_layout(records: list[Record], expected: Collection[str], findings: Find
             break
         first_line = record.last_line + 1
     if given is None and not expected and rows.tally(header)[0] > rows.tally(header)[1]:
-        findings.note(f"The numbers on line {header.line} are read as column names.")
+        receipt.note(f"The numbers on line {header.line} are read as column names.")
     below = [record for record in below if record.line >= first_line] or below
-    return Layout(header, _align(header, below, rows.width, findings), rows, first_line)
+    return Layout(header, _align(header, below, rows.width, receipt), rows, first_line)
 
 
 def _lies_apart(number: int, cells: list[str]) -> bool:
@@ -204,14 +204,14 @@ def _is_prose(record: Record) -> bool:
     return record.is_comment or record.cells[-1].startswith(" ")
 
 
-def _align(header: Record, below: list[Record], width: int, findings: Findings) -> list[str]:
+def _align(header: Record, below: list[Record], width: int, receipt: Receipt) -> list[str]:
     """Give each column its name, or refuse if the names cannot be matched to the fields."""
     names = header.cells[: max(width, header.filled[-1] + 1)]
     if names[0] == "#" and len(names) == width + 1:
         del names[0]
     regular = [record for record in below if len(record.cells) == width]
     overhang = sum(record.filled[-1] >= len(names) for record in regular) > len(regular) / 2
-    if findings.decided["separator"] in GAPS and len(names) > width:
+    if receipt.options.separator in GAPS and len(names) > width:
         raise InputError(
             "Most rows have fewer values than the header has names, and spaces do not show which "
             "are missing. Write NA in the gaps, or separate the columns with commas."
@@ -222,7 +222,7 @@ def _align(header: Record, below: list[Record], width: int, findings: Findings) 
     are_names = all(r.looks[0] is not Look.NUMBER or r.cells[0].strip().isdigit() for r in regular)
     reach = max((record.filled[-1] + 1 for record in regular), default=0)
     if overhang and reach == len(names) + 1 and are_names and len(set(firsts)) == len(firsts):
-        findings.note("The header is one name short, so the first column is the rows' names.")
+        receipt.note("The header is one name short, so the first column is the rows' names.")
         return ["", *names] + [""] * (width - reach)
     raise InputError(
         f"The header on line {header.line} has {count(len(names), 'name')}, but the rows have "

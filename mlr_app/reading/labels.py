@@ -38,15 +38,15 @@ def read_labels(column: Column) -> None:
     labels = pc.if_else(pc.match_substring_regex(labels, f"^(?:{gaps})$"), None, labels)
 
     spellings = dict(column.fitted.spellings) if column.fitted else {}
-    merge = column.name in column.findings.options.merge_labels
+    merge = column.name in column.receipt.given.merge_labels
     if merge or (not column.fitted and len(labels) <= COMPARED_LABELS):
         counts: Counter[str] = Counter()
         for label, rows_with in zip(labels.to_pylist(), np.bincount(rows).tolist(), strict=True):
             counts.update({label: rows_with} if label else {})
         spellings |= _usual_spellings(column, counts, merge)
-        if words := [label for label in counts if is_gap(label)]:
+        if words := [label for label in counts if is_gap(label) or label == "None"]:
             markers = [f"{column.name}={word}" for word in words]
-            options = column.findings.options.moving(markers, "not_missing", "missing")
+            options = column.receipt.given.moving(markers, "not_missing", "missing")
             column.offer(f"has {quoted(words, 3)} among its labels.", "Make them gaps", options)
     if spellings:
         labels = pa.array([spellings.get(x, x) for x in labels.to_pylist()], pa.string())
@@ -84,7 +84,7 @@ def _usual_spellings(column: Column, counts: Counter[str], merge: bool) -> dict[
         column.note(f"has labels typed in another way. Read {listing(pairs, 3)}.")
     if apart:
         text = f"has labels that differ only in case or punctuation, such as {quoted(apart[0], 3)}."
-        options = column.findings.options
+        options = column.receipt.given
         merged = replace(options, merge_labels=(*options.merge_labels, column.name))
         column.offer(text, "Merge them", merged)
     return joined

@@ -1,6 +1,6 @@
 """Which lines and columns of a text or a sheet are the table."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable
 from dataclasses import replace
 from itertools import groupby
 from statistics import median_high
@@ -10,11 +10,12 @@ import numpy as np
 import pyarrow.compute as pc
 
 from mlr_app.errors import InputError
-from mlr_app.phrases import count, name_lines, quote, quoted, shorten
+from mlr_app.phrases import count, quote, quoted, shorten
 from mlr_app.reading.grid import Grid, Positions, Record, is_blank, take, where
 from mlr_app.reading.header import Layout, check_width, find_layout
 from mlr_app.reading.names import fold, unique_names
-from mlr_app.reading.receipt import BLANK, Findings, Skipped
+from mlr_app.reading.receipt import BLANK, Receipt, Skipped
+from mlr_app.reading.source import Request
 from mlr_app.reading.spelling import VALUES, Look
 from mlr_app.reading.text import DelimitedText
 from mlr_app.reading.workbook import Sheet
@@ -22,56 +23,46 @@ from mlr_app.reading.workbook import Sheet
 FOOTNOTE_ROWS, GAPS_EXAMINED = 50, 20
 
 
-def locate(
-    page: DelimitedText | Sheet,
-    expected: Collection[str],
-    choose: Callable[[list[str]], list[int]],
-    findings: Findings,
-) -> Grid:
-    """`choose` picks, from the columns' names, the positions of those that are needed."""
-    given = findings.options.header_line
+def locate(page: DelimitedText | Sheet, request: Request, receipt: Receipt) -> Grid:
+    given, expected = request.options.header_line, list(request.expected)
     records = page.head(given or 1)
     if given and not (records and records[0].line == given):
         raise InputError(f"There is no header on line {given}. Choose the line with the names.")
     if not records:
         raise InputError(f"The {page.title} is empty. Choose one with rows of data.")
-    layout = find_layout(records, expected, findings)
-    line = findings.decided["header_line"] = layout.header.line if layout.header else 0
-    findings.description.append(f"The header is on line {line}." if line else "There is no header.")
-    _skip_lines_above(page, layout, findings)
+    layout = find_layout(records, expected, receipt)
+    _skip_lines_above(page, layout, receipt)
 
-    needed = choose([name.strip() for name in layout.names])
+    needed = request.needed([name.strip() for name in layout.names], page.size)
     grid, ragged, last_line = page.split(layout.first_line, layout.rows.width, needed)
     empty = _empty_lines(grid, ragged, layout.first_line, last_line)
-    grid, ragged = _sort_ragged_rows(grid, ragged, layout)
+    grid, ragged = _take_ragged(grid, ragged, layout)
     if expected and len(layout.names) == 1:  # here an empty line between rows is a gap
         lines = (n for first, last in empty if last < last_line for n in range(first, last + 1))
         grid = grid.with_records([Record(n, n, []) for n in lines])
         empty = [run for run in empty if run[1] == last_line]
-    findings.skipped += [Skipped(*run, BLANK, "") for run in empty]
+    skipped = [Skipped(*run, BLANK, "") for run in empty]
+    for record in ragged:
+        reason = f"{count(len(record.cells), 'field')} instead of {len(layout.names)}"
+        reason = "a value in no column" if len(record.cells) == len(layout.names) else reason
+        if not expected and (record.is_comment or set(record.looks).isdisjoint(VALUES)):
+            reason = "a note"
+        else:
+            receipt.row_faults[record.line] = f"The row has {reason}."
+        if not expected:
+            skipped += [Skipped(record.line, record.last_line, reason, record.text)]
+    receipt.skipped += tuple(skipped)
 
     named = [p for p in grid.positions if layout.names[p]]
     again = _rows_where(grid, named, lambda cells, p: pc.equal(cells, layout.names[p]))
-    grid = grid.skipping(again, "the header again", findings)
-    for record in ragged:
-        fault = f"{count(len(record.cells), 'field')} instead of {len(layout.names)}"
-        fault = "a value past the last column" if len(record.cells) == len(layout.names) else fault
-        is_note = not expected and (record.is_comment or set(record.looks).isdisjoint(VALUES))
-        findings.row_faults |= {} if is_note else {record.line: f"The row has {fault}."}
-        text, reason = shorten(" ".join(record.cells)), "a note" if is_note else fault
-        findings.skipped += (
-            [] if expected else [Skipped(record.line, record.last_line, reason, text)]
-        )
-    if expected and ragged:
-        lines_left = name_lines(sorted(findings.row_faults))
-        findings.note(f"Left blank for having too few or too many fields: {lines_left}.")
-    grid = grid.with_records(ragged) if expected else _rows_of_data(grid, layout, findings)
+    grid = grid.skipping(again, "the header again", receipt)
+    grid = grid.with_records(ragged) if expected else _rows_of_data(grid, layout, receipt)
     if not len(grid):
         raise InputError("The file has no rows of data. Add rows below the header.")
-    return _name_columns(grid, layout, list(expected), findings)
+    return _name_columns(grid, layout, expected, receipt)
 
 
-def _skip_lines_above(page: DelimitedText | Sheet, layout: Layout, findings: Findings) -> None:
+def _skip_lines_above(page: DelimitedText | Sheet, layout: Layout, receipt: Receipt) -> None:
     header = range(layout.header.line, layout.header.last_line + 1) if layout.header else range(0)
     texts = {n: shorten(page.line(n).strip(',;|\t" '), 100) for n in range(1, layout.first_line)}
 
@@ -83,7 +74,7 @@ def _skip_lines_above(page: DelimitedText | Sheet, layout: Layout, findings: Fin
     for why, run in groupby(texts, reason):
         if why and (lines := list(run)):
             text = " / ".join(filter(None, (texts[line] for line in lines[:5])))
-            findings.skipped.append(Skipped(lines[0], lines[-1], why, text))
+            receipt.skipped += (Skipped(lines[0], lines[-1], why, text),)
 
 
 def _empty_lines(grid: Grid, ragged: list[Record], first: int, last: int) -> list[tuple[int, int]]:
@@ -94,9 +85,7 @@ def _empty_lines(grid: Grid, ragged: list[Record], first: int, last: int) -> lis
     return [(int(ends[at]) + 1, int(starts[at]) - 1) for at in np.flatnonzero(starts > ends + 1)]
 
 
-def _sort_ragged_rows(
-    grid: Grid, ragged: list[Record], layout: Layout
-) -> tuple[Grid, list[Record]]:
+def _take_ragged(grid: Grid, ragged: list[Record], layout: Layout) -> tuple[Grid, list[Record]]:
     """Take in those rows of unusual width whose cells are sure to be in the right columns."""
     usual, sample = layout.rows.width, layout.rows.sample
     named = [position for position, name in enumerate(layout.names) if name.strip()]
@@ -129,11 +118,11 @@ def _rows_where(grid: Grid, positions: list[int], test: Callable[[Any, int], Any
     return rows
 
 
-def _rows_of_data(grid: Grid, layout: Layout, findings: Findings) -> Grid:
+def _rows_of_data(grid: Grid, layout: Layout, receipt: Receipt) -> Grid:
     blank = _rows_where(grid, grid.positions, lambda cells, _: is_blank(cells))
-    grid = grid.skipping(blank, BLANK, findings)
-    below = range(_second_table(grid, layout, findings), len(grid))
-    grid = grid.skipping(below, "another table, below the first", findings)
+    grid = grid.skipping(blank, BLANK, receipt)
+    below = range(_second_table(grid, layout, receipt), len(grid))
+    grid = grid.skipping(below, "another table, below the first", receipt)
     rows, end, last_gap = layout.rows, len(grid), grid.after_gaps().max(initial=0)
     while rows.values and end > max(len(grid) - FOOTNOTE_ROWS, 1):
         record = grid.record(end - 1, len(layout.names))
@@ -145,10 +134,10 @@ def _rows_of_data(grid: Grid, layout: Layout, findings: Findings) -> Grid:
         if not is_note or (fitting and not rows.is_caption(record)):
             break
         end -= 1
-    return grid.skipping(range(end, len(grid)), "a note below the table", findings)
+    return grid.skipping(range(end, len(grid)), "a note below the table", receipt)
 
 
-def _second_table(grid: Grid, layout: Layout, findings: Findings) -> int:
+def _second_table(grid: Grid, layout: Layout, receipt: Receipt) -> int:
     """The row at which a new header comes after a blank line, or else the number of rows."""
     values = layout.rows.values
     for start in (row for row in grid.after_gaps()[:GAPS_EXAMINED] if row + 3 <= len(grid)):
@@ -157,16 +146,13 @@ def _second_table(grid: Grid, layout: Layout, findings: Findings) -> int:
         words = {record.cells[p] for p in values if record.looks[p] is Look.WORD}
         known = [fold(a) == fold(b) for a, b in zip(record.cells, layout.names, strict=True) if a]
         if len(words) == len(values) > 1 and not all(known) and layout.rows.is_data(third):
-            shown = quote(", ".join(record.cells))
-            text = (
-                f"Line {record.line} ({shown}) could begin another table, or go on with this one."
-            )
-            if findings.skips(record.line, text, is_sure=record is second or any(known)):
+            text = f"Line {record.line} ({quote(record.text)}) could be data, or a new header."
+            if receipt.skips(record.line, text, is_sure=record is second or any(known)):
                 return int(start)
     return len(grid)
 
 
-def _name_columns(grid: Grid, layout: Layout, expected: list[str], findings: Findings) -> Grid:
+def _name_columns(grid: Grid, layout: Layout, expected: list[str], receipt: Receipt) -> Grid:
     """Keep the columns that have a name or a value."""
     unnamed = (p for p in grid.positions if not layout.names[p].strip())
     empty = {p for p in unnamed if pc.all(is_blank(grid.cells[str(p)])).as_py()}
@@ -182,9 +168,7 @@ def _name_columns(grid: Grid, layout: Layout, expected: list[str], findings: Fin
             f"{quoted(expected)}. Give one value for each, in that order."
         )
     written = expected if not layout.header and len(header) == len(expected) else header.values()
-    names = dict(zip(header, unique_names(list(written), findings), strict=True))
+    names = dict(zip(header, unique_names(list(written), receipt), strict=True))
     kept = {str(p): names[p] for p in grid.positions if p in names}
-    cells, stored = (
-        t and t.select([*kept]).rename_columns(kept) for t in (grid.cells, grid.stored)
-    )
-    return replace(grid, cells=cells, stored=stored)
+    cells = grid.cells.select([*kept]).rename_columns(kept)
+    return replace(grid, cells=cells, stored=grid.stored and grid.stored.select([*kept]))

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 from mlr_app.errors import InputError
 from mlr_app.phrases import quote, quoted
-from mlr_app.reading.receipt import Findings
+from mlr_app.reading.receipt import Receipt
 from mlr_app.reading.spelling import INVISIBLE
 
 
@@ -17,7 +17,7 @@ def fold(name: str) -> str:
     return " ".join(unicodedata.normalize("NFKC", name).casefold().split()).removeprefix("# ")
 
 
-def unique_names(header: Sequence[str], findings: Findings) -> list[str]:
+def unique_names(header: Sequence[str], receipt: Receipt) -> list[str]:
     cleaned = (unicodedata.normalize("NFC", re.sub(f"[{INVISIBLE}]", "", name)) for name in header)
     written = [re.sub(r"\s*[\r\n]\s*|[\t\xa0]", " ", name).strip() for name in cleaned]
     taken = set(written)
@@ -27,8 +27,8 @@ def unique_names(header: Sequence[str], findings: Findings) -> list[str]:
         if not name or name in names:
             while chosen in taken:
                 chosen += f" ({position})"
-        if name and chosen != name and len(findings.notes) < 5:
-            findings.note(f"Column {position} repeats the name {quote(name)}: {quote(chosen)}.")
+        if name and chosen != name and len(receipt.notes) < 5:
+            receipt.note(f"Column {position} repeats the name {quote(name)}: {quote(chosen)}.")
         taken.add(chosen)
         names.append(chosen)
     return names

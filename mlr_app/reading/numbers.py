@@ -110,9 +110,8 @@ def _read_by_pattern(cells: Any, wanted: str | None) -> Numbers:
         digits = cells if len(rows) == len(cells) else cells.take(rows)
         if start or tail:
             digits = pc.binary_slice(digits.view("binary"), start, -tail or 1000).view("string")
-        for sign in set(
-            re.findall(rf"[^-+\deE{mark}]", "".join(exact[p].digits for p in patterns))
-        ):
+        written = "".join(exact[p].digits for p in patterns)
+        for sign in set(re.findall(rf"[^-+\deE{mark}]", written)):  # thousands marks
             digits = pc.replace_substring(digits, sign, "")
         digits = _translated(digits, b",", b".") if mark == "," else digits
         digits = pc.binary_join_element_wise(digits, f"e{exponent}", "") if exponent else digits
@@ -144,25 +143,18 @@ def _translated(cells: Any, old: bytes, new: bytes) -> Any:
     """Swap characters in all the cells' text at once, which is far quicker than cell by cell."""
     valid, offsets, text = cells.buffers()
     swapped = pa.py_buffer(bytes(text or b"").translate(bytes.maketrans(old, new)))
-    return pa.Array.from_buffers(
-        cells.type, len(cells), [valid, offsets, swapped], -1, cells.offset
-    )
+    return pa.StringArray.from_buffers(len(cells), offsets, swapped, valid, offset=cells.offset)
 
 
 def _units(numerals: dict[int, Numeral], wanted: str | None) -> dict[int, tuple[str, int]]:
     """Each numeral's unit and power of ten. $850K and $1.2M are both in dollars."""
-    may_scale = (p for p, n in numerals.items() if n.prefix or n.suffix in ("k", "K", "M", "B"))
-    powers = {
-        p: MAGNITUDES.get(numerals[p].suffix, 0)
-        for p in may_scale
-        if "e" not in numerals[p].digits.lower()
-    }
+    plain = {p: n for p, n in numerals.items() if "e" not in n.digits.lower()}
+    may_scale = (p for p, n in plain.items() if n.prefix or n.suffix in ("k", "K", "M", "B"))
+    powers = {p: MAGNITUDES.get(plain[p].suffix, 0) for p in may_scale}
     # One magnitude throughout is a unit like any other: K may be kelvins.
     scales = len({*powers.values()}) > 1 if wanted is None else not wanted.endswith((*MAGNITUDES,))
-    units = {p: (n.prefix + n.suffix, 0) for p, n in numerals.items()}
-    return units | {
-        p: (numerals[p].prefix, power) for p, power in powers.items() if power and scales
-    }
+    scaled = {p: (plain[p].prefix, power) for p, power in powers.items() if power and scales}
+    return {p: scaled.get(p, (n.prefix + n.suffix, 0)) for p, n in numerals.items()}
 
 
 def _is_money(unit: str) -> bool:

@@ -53,31 +53,19 @@ class ReadOptions:
     def __post_init__(self) -> None:
         if re.search("[\ud800-\udfff]", "".join((*self.missing, *self.not_missing))):
             raise InputError("A missing-value marker is not valid text. Type it again.")
-        if self.encoding:
-            try:
-                "a".encode(self.encoding)
-            except (LookupError, ValueError):
-                raise InputError(
-                    f'"{self.encoding}" is not a known text encoding. '
-                    "Give one such as utf-8, cp1252 or gbk."
-                ) from None
+        try:
+            "a".encode(name := self.encoding or "utf-8")
+        except (LookupError, ValueError):
+            raise InputError(f'"{name}" is not a known text encoding. Try utf-8.') from None
         if self.separator and not re.fullmatch(r"[\t !#-/:-@\[-`{-~，]|  ", self.separator):
-            raise InputError(
-                f'"{self.separator}" cannot separate columns. '
-                "Give a single character, such as a comma, a semicolon, a tab or a space."
-            )
+            raise InputError(f'"{self.separator}" cannot separate columns. Give one sign, or tab.')
         if self.decimal and self.decimal not in (".", ","):
             raise InputError(f'"{self.decimal}" is not a decimal mark. Give "." or ",".')
-        if self.header_line is not None and self.header_line < 0:
-            raise InputError(
-                f"The header cannot be on line {self.header_line}. "
-                "Count lines from 1, or give 0 for no header."
-            )
-        for column, kind in self.kinds:
+        if (line := self.header_line or 0) < 0:
+            raise InputError(f"There is no line {line}. Count from 1, or give 0 for no header.")
+        for name, kind in self.kinds:
             if kind not in tuple(Kind):
-                raise InputError(
-                    f'"{kind}" is not a type for "{column}". Give number, date or label.'
-                )
+                raise InputError(f'"{kind}" is not a type for "{name}". Use number, date or label.')
 
     def moving(self, items: Collection[object], source: str, target: str) -> "ReadOptions":
         """With the items in one of two opposite fields, such as `missing` and `not_missing`."""

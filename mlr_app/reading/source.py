@@ -4,15 +4,19 @@ import gzip
 import io
 import re
 import zipfile
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from tempfile import SpooledTemporaryFile
 from typing import IO, Any, NamedTuple
 
+import pandas as pd
+
 from mlr_app import limits
 from mlr_app.errors import InputError
 from mlr_app.phrases import quoted
+from mlr_app.reading.names import matches
+from mlr_app.reading.options import ColumnFormat, ReadOptions
 
 SAVE_AS_TABLE = "Save the table as CSV or as an Excel workbook."
 NOT_TABLES = {
@@ -32,25 +36,42 @@ FORMATS = {
 }
 
 
+class Request(NamedTuple):
+    """All that a caller asks of the reader."""
+
+    data: bytes | Path | pd.DataFrame
+    options: ReadOptions
+    expected: Mapping[str, ColumnFormat]  # by a model that is to score the rows
+    wanted: Collection[str] = ()
+    progress: Callable[[float], object] = float
+
+    def needed(self, header: list[str], size: int) -> list[int]:
+        """The columns to read. In a small file, the others are cheap evidence about totals."""
+        options = self.options
+        marked = (marker.rpartition("=")[0] for marker in (*options.missing, *options.not_missing))
+        named = [*self.wanted, *dict(options.kinds), *options.merge_labels, *filter(None, marked)]
+        found = [matches(header, name) for name in named]
+        is_partial = self.wanted and all(found) and size > limits.WHOLE_FILE_BYTES
+        kept = set().union(*found) if is_partial else set(header)
+        return [position for position, name in enumerate(header) if name in kept]
+
+
 class Source(NamedTuple):
     file: IO[bytes]
     format: str
     size: int
     limit: int  # on its size once unpacked
-    progress: Callable[[float], object]  # is told the share that has been read
 
 
 @contextmanager
-def opened(data: bytes | Path, progress: Callable[[float], object]) -> Iterator[Source]:
+def opened(data: bytes | Path) -> Iterator[Source]:
     """Bytes are an upload, which has the lower limit."""
     limit = limits.LOCAL_FILE_BYTES if isinstance(data, Path) else limits.UPLOAD_BYTES
     with ExitStack() as stack:
         try:
             file: IO[bytes] = data.open("rb") if isinstance(data, Path) else io.BytesIO(data)
-        except OSError as error:
-            raise InputError(
-                f"{data!s} cannot be read: {error.strerror}. Check the path."
-            ) from error
+        except OSError as why:
+            raise InputError(f"{data!s} cannot be read: {why.strerror}. Check the path.") from why
         stack.enter_context(file)
         unpacked = stack.enter_context(SpooledTemporaryFile(2 * limits.UPLOAD_BYTES))
         with refusing_damage("a workbook or an archive"):
@@ -66,7 +87,7 @@ def opened(data: bytes | Path, progress: Callable[[float], object]) -> Iterator[
             if re.match(signature, start, re.DOTALL):
                 raise InputError(f"The file is {what}, not a table. {SAVE_AS_TABLE}")
         format = next(name for signature, name in FORMATS.items() if re.match(signature, start))
-        yield Source(file, format, size, limit, progress)
+        yield Source(file, format, size, limit)
 
 
 def check_size(size: int, limit: int, subject: str) -> None:

@@ -10,7 +10,7 @@ import pyarrow.csv
 INVISIBLE = "\u200b\u200e\u200f\u202a-\u202e\ufeff"  # left by copying from web pages
 SPREADSHEET_ERROR = r"#(?:N/?[AV]|[A-ZÄÖÜ/0¡¿]{3,}[!?])"
 _GAP_SIGN = re.compile(rf"[-–—?.*:_/{INVISIBLE}]*|{SPREADSHEET_ERROR}")
-_NULLS = {*map(str.lower, pyarrow.csv.ConvertOptions().null_values), "none", "nat"}
+_NULLS = {*map(str.lower, pyarrow.csv.ConvertOptions().null_values), "nat"}
 
 _SPACE = rf"[\s{INVISIBLE}]*"
 # Any one letter beyond ASCII counts too: read in another code page, £ is Ł.
@@ -18,7 +18,7 @@ CURRENCY = r"(?:[A-Z]{0,2}[$¢£¥₠-₿]|[Ā-๛]|USD|EUR|GBP|CHF|JPY|CNY|INR|
 _UNIT = r"(?:[A-Za-z$%/]|[^\x00-\x7f\s¹²³¼-¾\u2000-\u202f⁰-⁹−\ufeff]){1,12}[23²³.]?"
 _NUMBER = re.compile(
     rf"{_SPACE}(?P<bound>[<>≤≥~≈]=?)?\s?(?P<open>\()?(?P<sign>[-+−–])?\s?"
-    rf"(?P<prefix>{CURRENCY})?\s*(?P<inner>[-(−])?"
+    rf"(?P<prefix>{CURRENCY}|[A-Z]{{3}}(?= [0-9., ]+[.,][0-9][0-9]$))?\s*(?P<inner>[-(−])?"
     r"(?P<digits>(?:[0-9]+(?:[.,][0-9]+|[\s'’][0-9]{2,3})*\.?|[.,][0-9]+)(?:[eE][-+]?[0-9]+)?)"
     rf"(?P<minus>-)?\s?(?P<suffix>{_UNIT}(?: ?{_UNIT})??)?(?P<close>\))?(?P<more>[+*])?{_SPACE}"
 )

@@ -33,9 +33,8 @@ class Table:
     formats: dict[str, ColumnFormat]
     receipt: Receipt
     _read_cells: Callable[[], pd.DataFrame] = field(repr=False)
-    # Of rows to be scored, by line: why a whole row, or a column's cell, could not be read.
-    row_faults: dict[int, str] = field(default_factory=dict)
-    cell_faults: dict[str, dict[int, str]] = field(default_factory=dict)
+    row_faults: dict[int, str]  # why a row to be scored could not be read, by line
+    cell_faults: dict[str, dict[int, str]]  # and why a cell could not, by column and line
     _extents: dict[str, Extent] = field(default_factory=dict, init=False, repr=False)
 
     @cached_property

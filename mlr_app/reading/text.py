@@ -4,7 +4,7 @@ import csv
 import io
 import re
 from collections import deque
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from itertools import chain, islice
@@ -19,8 +19,8 @@ from mlr_app import limits
 from mlr_app.errors import InputError
 from mlr_app.reading.dialect import SEPARATORS, choose_dialect
 from mlr_app.reading.grid import Grid, Record
-from mlr_app.reading.receipt import Findings
-from mlr_app.reading.source import SAVE_AS_TABLE, Source
+from mlr_app.reading.receipt import Receipt
+from mlr_app.reading.source import SAVE_AS_TABLE, Request, Source
 
 ENCODINGS = [
     *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be"),
@@ -40,19 +40,19 @@ class OpenQuote(InputError):
 class DelimitedText:
     title = "file"
 
-    def __init__(self, source: Source, expected: Collection[str], findings: Findings) -> None:
-        self.source = source
-        self.encoding = findings.options.encoding or _detect_encoding(source)
+    def __init__(self, source: Source, request: Request, receipt: Receipt) -> None:
+        self.source, self.size, self.progress = source, source.size, request.progress
+        self.encoding = receipt.given.encoding or _detect_encoding(source)
         self.top: list[str] = []
         for block in _blocks(source, self.encoding, HEAD_CHARACTERS):
             self.top += block.removesuffix("\n").split("\n")
-            if len(self.top) > (findings.options.header_line or 0) + 10:
+            if len(self.top) > (receipt.given.header_line or 0) + 10:
                 break
-        self.dialect = choose_dialect(self.top, expected, findings)
+        self.dialect = choose_dialect(self.top, request.expected, receipt)
         separator = self.dialect.separator
-        findings.decided |= {"sheet": None, "encoding": self.encoding, "separator": separator}
         between = SEPARATORS.get(separator, f'"{separator}"')
-        findings.description.append(f"Text in {self.encoding}, separated by {between}.")
+        said = f"Text in {self.encoding}, separated by {between}."
+        receipt.decide(said, sheet=None, encoding=self.encoding, separator=separator)
 
     def head(self, from_line: int) -> list[Record]:
         records = self.dialect.records(self.top, from_line)
@@ -84,6 +84,7 @@ class DelimitedText:
             ragged += [Record(int(lines[r]), int(last_lines[r]), odd[r]) for r in odd]
             grids.append(Grid(cells, np.delete(lines, [*odd]), np.delete(last_lines, [*odd])))
             line, unclosed = after, b""
+            self.progress(self.source.file.tell() / self.size)
             if len(ragged) > limits.RAGGED_ROWS:
                 raise InputError(f"Too many rows do not have {width} fields. Check the separator.")
         lines, last_lines = np.hstack([(grid.lines, grid.last_lines) for grid in grids])
@@ -149,7 +150,7 @@ def _detect_encoding(source: Source) -> str:
     data, most = source.file.read(limits.ENCODING_BYTES + 1), limits.ENCODING_BYTES
     found = chardet.detect(data, max_bytes=most, include_encodings=ENCODINGS, compat_names=False)
     if found["encoding"] is None:
-        raise InputError(f"The file holds binary data, not a table. {SAVE_AS_TABLE}")
+        raise InputError(f"The file holds binary data, not text. {SAVE_AS_TABLE}")
     return found["encoding"].replace("ascii", "utf-8")
 
 
@@ -163,7 +164,6 @@ def _blocks(source: Source, encoding: str, size: int, skip: int = 0) -> Iterator
             rest = "" if block.endswith("\n") else text.readline(limits.LINE_BYTES)
             if len(rest) == limits.LINE_BYTES:
                 raise InputError("The file has a line of several megabytes. Give each row a line.")
-            source.progress(source.file.tell() / source.size)
             block = (block + rest).removeprefix("\ufeff")
             yield block if block.endswith("\n") else block + "\n"
     except UnicodeError:

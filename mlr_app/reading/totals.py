@@ -10,8 +10,9 @@ from numpy.typing import NDArray
 
 from mlr_app.phrases import name_lines, quote
 from mlr_app.reading.columns import Column
+from mlr_app.reading.grid import Positions
 from mlr_app.reading.options import Kind
-from mlr_app.reading.receipt import Findings
+from mlr_app.reading.receipt import Receipt
 
 Array = NDArray[np.float64]
 COLUMNS_JUDGED, LAST_ROWS, NEIGHBOURS, SMALL_TABLE = 30, 7, 50, 2_000
@@ -28,7 +29,7 @@ class Totals(NamedTuple):
     is_exact: bool = True  # totals go stale when rows are edited
 
 
-def find_totals(columns: list[Column], findings: Findings) -> Iterator[list[int]]:
+def find_totals(columns: list[Column], receipt: Receipt) -> Iterator[Positions]:
     """Yield rows of totals. Each lot must leave the columns before the next is looked for."""
     numeric = [column for column in columns if column.kind is Kind.NUMBER][:COLUMNS_JUDGED]
     asked: set[object] = set()
@@ -57,8 +58,8 @@ def find_totals(columns: list[Column], findings: Findings) -> Iterator[list[int]
         ) + f" So could {name_lines(lines[rows[1:]])}." * (len(rows) > 1)
         if evidence >= NOTABLE:
             asked.add(line)
-            if findings.skips(line, text, is_sure=found.is_exact and evidence >= CERTAIN):
-                yield rows
+            if receipt.skips(line, text, is_sure=found.is_exact and evidence >= CERTAIN):
+                yield np.array(rows)
 
 
 def _stands_apart(columns: list[Column], row: int) -> bool:
@@ -68,9 +69,8 @@ def _stands_apart(columns: list[Column], row: int) -> bool:
     for column in columns[:COLUMNS_JUDGED]:
         others = column.cells[start : row + NEIGHBOURS].to_pylist()
         cell = others.pop(row - start)
-        is_new = column.kind is Kind.LABEL and [*Counter(others).values()].count(1) < 3 < len(
-            others
-        )
+        recur = [*Counter(others).values()].count(1) < 3 < len(others)
+        is_new = column.kind is Kind.LABEL and recur
         if row in column.unread or (cell not in others and (cell is None or is_new)):
             return True
     return blank_lines.tolist() == [row - start - 1]
@@ -102,11 +102,13 @@ def _as_sum(run: Array, cells: Array) -> Totals:
     doubles = (np.abs(cells / run[-1] - 2) < 0.25) & (np.abs(run[-1] / run[-2] - 2) < 0.25)
     may_be_sum = (terms > 1) & (size > 0) & ~doubles & ~np.isclose(cells, 2 * run[-1] - run[-2])
     equal, ratios = np.abs(cells - total) <= slack, size / np.fmax.reduce(np.abs(run), axis=0)
+    sums = may_be_sum & equal & ~np.isclose(ratios, 1)
     near = may_be_sum & (terms > 2) & (ratios > 1.5) & (np.abs(cells / total - 1.1) < 0.26)
     # Prices and rates cannot be added up, so a total may have their means, or anything.
     differs = (size > 0) & ~equal & ~_is_rounded(cells, total / np.sum(~np.isnan(run), axis=0))
     digits = np.log10(size * np.clip(ratios, 1, 100) * 2 / np.maximum(steps, 2 * slack))
-    if (evidence := digits[may_be_sum & equal].sum() - 1.5 * differs.sum()) > 0:
+    penalty = 0.5 if np.any(ratios[sums] > 3) else 1.5  # chance seldom gives so large a cell
+    if (evidence := digits[sums].sum() - penalty * differs.sum()) > 0:
         return Totals([], evidence)
     evidence = np.log10(4 * ratios)[near].sum() - np.sum(differs & ~near) / 2
     return Totals([], evidence if 2 * near.sum() > differs.sum() else 0, is_exact=False)

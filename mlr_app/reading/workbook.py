@@ -17,7 +17,7 @@ from mlr_app import limits
 from mlr_app.errors import InputError
 from mlr_app.phrases import count, listing, name_lines, quote, quoted
 from mlr_app.reading.grid import HEAD_RECORDS, Grid, Record, as_text
-from mlr_app.reading.receipt import Findings
+from mlr_app.reading.receipt import Receipt
 from mlr_app.reading.source import Source, check_size, refusing_damage
 
 SCRIPT = Path(__file__).with_name("sheet_cells.py")
@@ -30,8 +30,8 @@ EMPTY_FORMULA = re.compile(  # one whose result is text may rightly be empty
 
 
 class Sheet:
-    def __init__(self, source: Source, findings: Findings) -> None:
-        wanted = findings.options.sheet
+    def __init__(self, source: Source, receipt: Receipt) -> None:
+        wanted, self.size = receipt.given.sheet, source.size
         with refusing_damage("a workbook"):
             archive = zipfile.ZipFile(source.file) if zipfile.is_zipfile(source.file) else None
             unpacked = sum(part.file_size for part in archive.infolist()) if archive else 0
@@ -39,26 +39,22 @@ class Sheet:
             summary, *columns = _run_script(source, wanted, max(unpacked, source.size))
             name, sheets, cells = json.loads(summary)
             if archive and "xl/workbook.xml" in archive.namelist():
-                _note_unseen(_sheet_xml(archive, name), findings)
+                _note_unseen(_sheet_xml(archive, name), receipt)
         if wanted and wanted != name:
             raise InputError(f"There is no sheet {quote(wanted)}. Choose from {quoted(sheets)}.")
         if cells > limits.WORKBOOK_CELLS:
             raise InputError(f"{TOO_LARGE} It spans {cells:,} cells.")
-        self.title, findings.sheets = f"sheet {quote(name)}", tuple(sheets)
-        findings.decided |= {"sheet": name, "encoding": None, "separator": None}
-        findings.description += [
-            f"The {self.title} of a workbook with {count(len(sheets), 'sheet')}."
-        ]
+        self.title, receipt.sheets = f"sheet {quote(name)}", tuple(sheets)
+        said = f"The {self.title} of a workbook with {count(len(sheets), 'sheet')}."
+        receipt.decide(said, sheet=name, encoding=None, separator=None)
         if len(sheets) > 1 and not wanted:
-            findings.note(f"Read the {self.title}, one of {len(sheets)}.")
+            receipt.note(f"Read the {self.title}, one of {len(sheets)}.")
         stored, texts = {}, {}
         for position, (numbers, words, has_times) in enumerate(map(json.loads, columns)):
             values = stored[str(position)] = pa.array(numbers, pa.float64())
             texts[str(position)] = pc.coalesce(pa.array(words, pa.string()), as_text(values))
             if has_times:
-                findings.note(
-                    f"The times in the sheet's column {position + 1} are read as seconds."
-                )
+                receipt.note(f"The times in the sheet's column {position + 1} are read as seconds.")
         lines = np.arange(1, cells // max(len(columns), 1) + 1)
         self.grid, self.width = Grid(pa.table(texts), lines, lines, pa.table(stored)), len(texts)
 
@@ -76,12 +72,8 @@ class Sheet:
 
 def _run_script(source: Source, wanted: str | None, size: int) -> list[bytes]:
     memory = limits.WORKBOOK_CELLS * BYTES_PER_CELL + 5 * size + 100 * limits.MEGABYTE
-    command = [
-        sys.executable,
-        "-P",
-        str(SCRIPT),
-        json.dumps([wanted, limits.WORKBOOK_CELLS, memory]),
-    ]
+    arguments = json.dumps([wanted, limits.WORKBOOK_CELLS, memory])
+    command = [sys.executable, "-P", str(SCRIPT), arguments]
     source.file.seek(0)
     data, seconds = source.file.read(), limits.WORKBOOK_SECONDS
     try:
@@ -103,12 +95,12 @@ def _sheet_xml(archive: zipfile.ZipFile, name: str) -> bytes:
     return archive.read(target[1:] if target.startswith("/") else f"xl/{target}")
 
 
-def _note_unseen(xml: bytes, findings: Findings) -> None:
+def _note_unseen(xml: bytes, receipt: Receipt) -> None:
     """Where what is read differs from what the spreadsheet shows."""
     if hidden := [int(row) for row in HIDDEN_ROW.findall(xml)]:
-        findings.note(f"Hidden or filtered rows are read too: {name_lines(hidden)}.")
+        receipt.note(f"Hidden or filtered rows are read too: {name_lines(hidden)}.")
     if cells := [cell.decode() for cell in EMPTY_FORMULA.findall(xml)]:
-        findings.note(
+        receipt.note(
             f"The formulas in {listing(cells, 3)} have no stored value, so they are gaps. "
             "Open the workbook in a spreadsheet, and save it, to compute them."
         )

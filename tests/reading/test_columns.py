@@ -39,6 +39,7 @@ def said(table):
         (["$1,200.50 ", "-$3", "$-4", "($5)", "6"], [1200.5, -3, -4, -5, 6]),
         (["1,5 €", "2 €", "3"], [1.5, 2, 3]),
         (["USD 5", "USD 6"], [5, 6]),
+        (["SEK 5.50", "SEK 1,600.00"], [5.5, 1600]),
         (["58%", "2.5 %", "-1%"], [58, 2.5, -1]),
         (["0", "0", "0", "5%"], [0, 0, 0, 5]),
         (["\u200b3.5", "\u202a4\u202c"], [3.5, 4]),
@@ -204,6 +205,7 @@ def test_spellings_of_dates(cell, moment):
         ("%b-%y", "2019-11-01", "MS"),
         ("%m/%d/%Y", "2019-11-01", "MS"),
         ("%d/%m/%Y", "2019-11-01", "MS"),
+        ("%y/%m/%d", "2019-11-01", "MS"),
         ("%Y%m%d", "2019-11-01", "9D"),
         ("%m/%d/%y", "1945-01-20", "1000D"),
         ("%d-%b-%y", "2020-01-20", "500D"),
@@ -283,7 +285,8 @@ def test_suspected_missing_code(code):
         [-200, -200, -150, 30, 400],
         [99, 99, 18, 45, 71],
         [999, 999, 199, 299, 499],
-        [-1, -1, 50, 51, 52],
+        [-1, -1, 0, 0, 1, 1],
+        [-2, -1, -1, 0, 0, 1, 1, 2],
         [1, 10, 100, 1000, 10_000] * 3,
         [-3, -3, *range(0, 30, 2)],
     ],
@@ -295,7 +298,7 @@ def test_ordinary_values_raise_no_question(cells):
 def test_codes_side_by_side_are_asked_about_in_turn():
     data = file([1, 5, 3, 98, 99, 2, 98, 99])
     options = ReadOptions()
-    for code in ("99", "98"):
+    for code in ("98", "99"):
         question = read_table(data, options).receipt.questions[0]
         options = question.answers[0].options
         assert options.missing[-1] == code
@@ -338,7 +341,7 @@ def test_notes_stay_short():
     assert 0 < len(said(table)) < 1000
 
 
-@pytest.mark.parametrize("code", [-1, 32767, 123456])
+@pytest.mark.parametrize("code", [-1, -9, 32767, 123456])
 def test_any_recurring_far_value_is_asked_about(code):
     assert_array_equal(answered(file([code, *range(20, 60, 3), code]), [str(code)]), [NAN, code])
 
@@ -354,7 +357,9 @@ def test_one_odd_cell_never_rescales_a_column(odd, separator):
     assert table.receipt.questions or table.numbers("x")[0] == 10_000
 
 
-@pytest.mark.parametrize("others", [["1", "2", "1,2", "1,3"] * 2, ["7"] * 7 + ["2,5"]])
+@pytest.mark.parametrize(
+    "others", [["1", "2", "1,2", "3,1"] * 2, ["10,12", "3,10"] * 4, ["7"] * 7 + ["2,5"]]
+)
 def test_doubtful_column_is_no_evidence_about_another(others):
     rows = [f"{other}\t1.{800 + 7 * i + 1}" for i, other in enumerate(others)]
     questions = read_table("\n".join(["other\theight", *rows]).encode()).receipt.questions
@@ -367,7 +372,16 @@ def test_thousands_points_between_commas_are_asked_about():
 
 @pytest.mark.parametrize(
     "odd",
-    [["<5.5"] * 3, ["125 b", "130 b"], ["trace"] * 40, ["5 kg"] * 4, ["~7", "8*"], ["3+"] * 9],
+    [
+        ["<5.5"] * 3,
+        ["125 b", "130 b"],
+        ["trace"] * 40,
+        ["5 kg"] * 4,
+        ["~7", "8*"],
+        [f"ca. {x}" for x in range(50)],
+        ["none"] * 9,
+        ["3+"] * 9,
+    ],
 )
 def test_many_unreadable_cells_raise_a_question(odd):
     data = file([*range(10, 40), *odd])
@@ -430,3 +444,9 @@ def test_recurring_cells_like_dates_may_be_labels():
     (question,) = read_table(data).receipt.questions
     tables = [read_table(data, answer.options) for answer in question.answers]
     assert [table.kinds["x"] for table in tables] == [Kind.LABEL, Kind.DATE]
+
+
+@pytest.mark.parametrize("codes", [[888888, 999999], [-7, -8, -9], [1e30]])
+def test_each_of_several_codes_is_asked_about(codes):
+    table = read([*range(20, 60, 3), *codes, *range(21, 60, 5), *codes])
+    assert (len(table.receipt.questions), table.receipt.skipped) == (len(codes), ())

@@ -4,6 +4,7 @@ import datetime
 import gzip
 import io
 import zipfile
+from decimal import Decimal
 from pathlib import Path
 
 import openpyxl
@@ -271,6 +272,8 @@ def test_typed_columns():
             "when": pd.date_range("1970-01-02", periods=3, tz="Etc/GMT-12"),
             "lap": pd.to_timedelta([1, 2, 3], "min"),
             "nothing": None,
+            "exact": [Decimal("1.250"), Decimal("2.125"), None],
+            "other": [b"\xff", [1, 2], None],
         },
         index=list("zzy"),
     )
@@ -281,6 +284,7 @@ def test_typed_columns():
     assert (table.kinds["grade"], table.frame["grade"].count()) == (Kind.LABEL, 2)
     assert table.frame["text"].dropna().tolist() == [1.5, 2.25]
     assert table.numbers("when").tolist() == [0.5, 1.5, 2.5]
+    assert (table.frame["exact"].dropna().tolist(), table.receipt.questions) == ([1.25, 2.125], ())
     assert table.numbers("lap").tolist() == [60, 120, 180]
 
 

@@ -298,7 +298,7 @@ def test_name_lines():
     assert name_lines(range(1, 46)) == "line 1, line 2, line 3, line 4, line 5 and 40 more"
 
 
-@pytest.mark.parametrize("first", ["0,1,2", "1,2,3", "10,20,30"])
+@pytest.mark.parametrize("first", ["0,1,2", "1,2,3", "10,20,30", "400,450,520"])
 def test_steady_first_row_far_from_the_rest_is_asked_about(first):
     data = (first + "\n47,54,70\n48,50,75\n54,44,81\n").encode()
     (question,) = read_table(data).receipt.questions
@@ -400,3 +400,9 @@ def test_lines_are_counted_across_blocks():
 def test_cycle_has_no_subtotals(cycle):
     table = read("name,y\n" + "".join(f"n{i},{y}\n" for i, y in enumerate([*cycle] * 70)))
     assert len(table.frame) == 70 * len(cycle) or table.receipt.questions
+
+
+def test_total_of_one_column_beside_rates():
+    rows = [f"{i % 7 + 20},{i % 5 + 1.5},{i % 11 + 60},{i * i % 37 + 0.25}" for i in range(20)]
+    total = sum(i * i % 37 + 0.25 for i in range(20))
+    assert len(read("\n".join(["a,b,c,y", *rows, f"24.9,3.1,61,{total}"])).frame) == 20

@@ -65,7 +65,7 @@ def test_bad_rows_keep_their_place():
     assert table.frame.index.tolist() == [2, 3, 4, 5, 6, 7, 8]
     assert table.frame.dropna().index.tolist() == [3, 7]
     assert table.cells()["miles"].tolist() == ["far", "1", "3", "4", "?", "7", "none"]
-    assert "line 4 and line 5" in table.receipt.notes[0].text
+    assert list(table.row_faults) == [4, 5]
 
 
 def test_gaps_keep_their_place():
