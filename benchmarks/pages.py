@@ -19,7 +19,7 @@ TABS = {
     "Data": ["Correlations", "Target against features"],
     "Compare": ["Learning rates", "Penalties"],
     "Diagnose": [],
-    "Explain": [],
+    "Explain": ["Profiler", "Coefficients"],
     "Predict": [],
 }
 EXPORTS = ["report", "model", "residuals", "script"]

@@ -19,6 +19,7 @@ LEVELS = 500
 DEGREE = 15
 ITERATIONS = 100_000
 SCRIPT_CELLS = 1_000_000  # rows times terms, in a NumPy script
+EXPORTED_RESIDUALS = 100_000  # in a workbook: a tenth of Excel's rows, and a few seconds to write
 MODEL_FILE_BYTES = 64 * MEGABYTE
 PROJECT_CHOICES_BYTES = 16 * MEGABYTE
 UNDO_STEPS = 100

@@ -3,7 +3,7 @@
 import math
 import re
 from collections.abc import Collection, Iterable
-from itertools import islice
+from itertools import islice, takewhile
 from typing import Any
 
 LINES_NAMED = 5
@@ -22,6 +22,10 @@ HEADINGS = {
     "change": "Change",
     "effect": "Average effect",
     "unit": "Unit",
+    "meaning": "In words",
+    "value": "Value",
+    "where": "Where",
+    "prediction": "Prediction",
     "source": "Source",
     "df": "df",
     "sum_of_squares": "Sum of squares",
@@ -90,6 +94,31 @@ def name_lines(lines: Collection[Any]) -> str:
 def shorten(text: str, length: int = 60) -> str:
     text = " ".join(text[: 4 * length].split())
     return text if len(text) <= length else text[: length - 1] + "…"
+
+
+def abbreviate(names: Iterable[str], length: int) -> list[str]:
+    """Long names lose their middles, but never the part that tells them from each other."""
+
+    def cut(name: str, room: int) -> str:
+        return name if len(name) <= room else f"{name[: room // 2]}…{name[1 - room // 2 :]}"
+
+    alike: dict[str, list[str]] = {}
+    for name in (given := list(names)):
+        alike.setdefault(cut(name, length), []).append(name)
+    short = {}
+    for text, group in alike.items():
+        start = _shared_start(group)
+        end = _shared_start([name[start:][::-1] for name in group])
+        for name in group:
+            middle = "…" * (start > 0) + name[start : len(name) - end] + "…" * (end > 0)
+            short[name] = name[: min(start, length // 3)] + middle if len(set(group)) > 1 else text
+    return [short[name] for name in given]
+
+
+def _shared_start(names: list[str]) -> int:
+    """How many letters all these names start with, less a few to read on from."""
+    columns = zip(*names, strict=False)
+    return max(len(list(takewhile(lambda letters: len(set(letters)) == 1, columns))) - 3, 0)
 
 
 def quote(text: str) -> str:

@@ -99,6 +99,7 @@ if scatters.open:
         pages = -(-len(spec.features) // CHARTS_A_PAGE)
         start = CHARTS_A_PAGE * (st.pagination(pages) - 1 if pages > 1 else 0)
         positions = sample_positions(rows, PLOTTED_ROWS)
+        positions = positions[~table.frame.index[positions].isin(spec.excluded_lines)]
         cells = st.columns(3)
         for place, feature in enumerate(spec.features[start : start + CHARTS_A_PAGE]):
             with cells[place % 3]:

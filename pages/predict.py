@@ -21,7 +21,7 @@ if model:
     )
     if typed.open:
         with typed:
-            type_values(current, model)
+            type_values(current, model, analysis)
     if uploaded.open:
         with uploaded, refusals_shown():
             score_file(model)
@@ -36,4 +36,4 @@ if model:
     downloads(current, model, analysis)
     if analysis:  # last, as the checks take longer than all the rest
         with cautions.container():
-            caution(analysis)
+            caution(analysis, "these predictions")

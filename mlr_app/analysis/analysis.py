@@ -1,5 +1,6 @@
 """One table, one spec and one solver, and all that follows from them."""
 
+from collections.abc import Mapping
 from dataclasses import KW_ONLY, asdict, dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -13,16 +14,21 @@ from mlr_app.analysis.design.matrix import Design, build_design
 from mlr_app.analysis.design.spec import Remedy, Spec
 from mlr_app.analysis.inference import statistics
 from mlr_app.analysis.inference.fitting import Result, fit
+from mlr_app.analysis.inference.importance import importance_table
 from mlr_app.analysis.lab.advice import Advice, advise
 from mlr_app.analysis.lab.history import history_table
 from mlr_app.analysis.prediction.model import Model
+from mlr_app.analysis.prediction.profiles import profile
+from mlr_app.analysis.prediction.typed_row import row_values, typed_from
 from mlr_app.analysis.solvers.kinds import Family, kind_of
+from mlr_app.analysis.wording.effects import effect_table
 from mlr_app.analysis.wording.equation import equation
 from mlr_app.analysis.wording.notes import design_notes, fit_notes
 from mlr_app.analysis.wording.sentences import sentences
+from mlr_app.errors import refuse_unknown
 from mlr_app.files import write_file
 from mlr_app.memo import lazy
-from mlr_app.reading import ReadOptions, Table
+from mlr_app.reading import ReadOptions, Table, names
 from mlr_core import Exact, Solver
 
 if TYPE_CHECKING:
@@ -107,6 +113,42 @@ class Analysis:
         return sentences(self.result)[not self.spec.intercept :]
 
     @property
+    def importance(self) -> pd.DataFrame:
+        """How far each whole feature typically moves the prediction, with the strongest first."""
+        return importance_table(self.result).copy()
+
+    @property
+    def effects(self) -> pd.DataFrame:
+        """The average `effect` of a `change` in each feature, its interval, and its `meaning`."""
+        return effect_table(self.result).copy()
+
+    def profile(
+        self, feature: str, at: Mapping[str, object] | None = None, points: int = 21
+    ) -> pd.DataFrame:
+        """The prediction along one feature, with a 95% confidence interval.
+
+        Parameters
+        ----------
+        feature : str
+        at : dict, optional
+            Where the other features are held. By default, at typical values.
+        points : int
+            How many values of a quantity to try.
+
+        Returns
+        -------
+        DataFrame
+            `value`, `prediction`, `lower` and `upper`, in the target's own units. With an
+            interaction there are several lines, and `where` names each.
+        """
+        ranked = self.importance["feature"].tolist()
+        name = next(iter(names.matches(ranked, feature)), feature)
+        refuse_unknown("feature", [name], ranked)
+        values = row_values(self.model, typed_from(self.model, at or {}))
+        rows = self.design.training
+        return profile(self.model, rows, name, values, ranked, max(points, 2)).table()
+
+    @property
     def term_tests(self) -> pd.DataFrame:
         """An F test of each whole feature and interaction."""
         return statistics.term_tests(self.result).copy()
@@ -180,7 +222,7 @@ class Analysis:
 
     @property
     def figures(self) -> "dict[str, go.Figure]":
-        """Plotly figures: `scene`, `fit`, `intervals`, a descent's `loss`, and each check's own."""
+        """Plotly figures: `scene`, `fit`, `importance`, `profile 1`, `loss`, each check's own."""
         from mlr_app.figures.overview import all_figures
 
         return all_figures(self)
@@ -190,6 +232,12 @@ class Analysis:
         from mlr_app.export.report import report_html
 
         write_file(Path(path), report_html(self))
+
+    def workbook(self, path: str | Path) -> None:
+        """Write an Excel workbook: the tables, the residuals and a sheet that predicts."""
+        from mlr_app.export.workbook import workbook_xlsx
+
+        write_file(Path(path), workbook_xlsx(self))
 
     def save(self, path: str | Path) -> None:
         """Write the model file, which `load_model` and `mlr-lab predict` open."""

@@ -11,6 +11,7 @@ from mlr_app.memo import remembered
 from mlr_app.reading import Kind, Table
 
 BINS = 20
+RANKED_ROWS = 5_000
 SAMPLED_ROWS = 50_000  # a shape or a correlation is settled to two decimals long before this
 
 
@@ -50,6 +51,51 @@ def correlations(table: Table, target: str, most: int) -> pd.DataFrame:
             closest = numbers.corrwith(numbers[target]).abs().nlargest(most).index
         numbers = numbers.loc[:, numbers.columns.isin(closest)]
     return numbers.iloc[:, :most].corr()
+
+
+@remembered()
+def feature_facts(table: Table, target: str) -> list[dict[str, str | float]]:
+    """Each other column's `name`, `facts` and `strength`, the strongest first."""
+    sampled = sample_positions(len(table.frame), RANKED_ROWS)
+    rows = table.frame.iloc[sampled]
+    is_number = table.kinds[target] is Kind.NUMBER
+    y = table.numbers(target)[sampled] if is_number else np.full(len(rows), np.nan)
+    facts = []
+    for name, kind in table.kinds.items():
+        if name == target:
+            continue
+        words = [str(kind)]
+        if kind is Kind.LABEL:
+            words = [phrases.count(len(rows[name].cat.categories), "label")]
+        if gaps := table.frame[name].isna().mean():
+            words.append(f"{gaps:.0%} gaps" if gaps >= 0.01 else "<1% gaps")
+        facts.append((name, ", ".join(words), _strength(rows[name], kind, y)))
+    facts.sort(key=lambda each: -each[2])
+    return [dict(zip(("name", "facts", "strength"), each, strict=True)) for each in facts]
+
+
+def _strength(column: pd.Series, kind: Kind, y: np.ndarray) -> float:
+    """The root of the adjusted R² of this column alone, so that many labels gain nothing."""
+    known = column.notna().to_numpy() & ~np.isnan(y)
+    if known.sum() < 3:
+        return 0.0
+    with np.errstate(all="ignore"):
+        y = _unit_length(y[known])
+        if kind is Kind.LABEL:
+            _, codes, counts = np.unique(
+                column.cat.codes.to_numpy()[known], return_inverse=True, return_counts=True
+            )
+            r2, terms = np.sum(np.bincount(codes, y) ** 2 / counts), len(counts)
+        else:
+            r2, terms = (_unit_length(column.to_numpy()[known].astype(float)) @ y) ** 2, 2
+        adjusted = 1 - (1 - r2) * (len(y) - 1) / (len(y) - terms)
+    return round(float(np.sqrt(min(adjusted, 1))), 3) if terms < len(y) and adjusted > 0 else 0.0
+
+
+def _unit_length(values: np.ndarray) -> np.ndarray:
+    scaled = values / np.abs(values).max()  # squares of huge values would overflow
+    centred = scaled - scaled.mean()
+    return np.asarray(centred / np.linalg.norm(centred))
 
 
 def _labels(column: pd.Series) -> tuple[str, list[int]]:

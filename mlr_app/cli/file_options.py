@@ -15,6 +15,7 @@ from mlr_app.export.model_file import dump_model
 from mlr_app.export.report import report_html
 from mlr_app.export.script import python_script
 from mlr_app.export.tables import history_csv, residuals_csv
+from mlr_app.export.workbook import workbook_xlsx
 
 
 def _formula(analysis: Analysis) -> bytes:
@@ -26,6 +27,7 @@ FILES: dict[str, tuple[str, str, Callable[[Analysis], bytes]]] = {
     "save": ("MODEL.json", "The model, for predict.", lambda fit: dump_model(fit.model)),
     "report": ("REPORT.html", "A report, with charts.", report_html),
     "residuals": ("FILE.csv", "Each row's residual.", lambda fit: residuals_csv(fit.result)),
+    "workbook": ("FILE.xlsx", "The tables, and a sheet that predicts.", workbook_xlsx),
     "formula": ("FILE.txt", "A spreadsheet formula.", _formula),
     "script": ("FILE.py", "The fit as a script.", lambda fit: python_script(fit, fit.source)),
     "history": ("FILE.csv", "Each step of a descent.", lambda fit: history_csv(fit.result)),

@@ -22,6 +22,7 @@ from mlr_core import Status
 @click.command("fit", params=[*MODEL_OPTIONS, *READ_OPTIONS, *FILE_OPTIONS])
 @click.argument("file", type=FILE)
 @click.option("--compare-with", metavar="OPTIONS", help="Another model's options, in quotes.")
+@click.option("--profile", multiple=True, metavar="COL", help="The prediction along a feature.")
 @click.option("--json", "for_programs", is_flag=True, help="Print one object, at full precision.")
 def fit_command(file: Path, compare_with: str | None, for_programs: bool, **given: Any) -> None:
     """Fit a model to FILE, a table or a project. COL is a name, or a position from 1.
@@ -39,7 +40,7 @@ def fit_command(file: Path, compare_with: str | None, for_programs: bool, **give
             pool.submit(lambda: analysis.scores)
             _ = analysis.checks
         comparison = None if compare_with is None else _compare(compare_with, analysis)
-        summary = (as_json if for_programs else as_text)(analysis, comparison)
+        summary = (as_json if for_programs else as_text)(analysis, comparison, given["profile"])
 
         progress.step = "Writing"
         for path, content in contents_of(paths, analysis).items():

@@ -2,8 +2,8 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
-from itertools import groupby
+from collections.abc import Callable, Iterator
+from itertools import groupby, islice
 from string import ascii_uppercase
 
 import numpy as np
@@ -14,23 +14,55 @@ from mlr_app.analysis.design.features import BLANK, BLANK_LEVEL, Feature
 from mlr_app.analysis.design.terms import Bend, Variable
 from mlr_app.analysis.prediction.model import Model
 from mlr_app.errors import InputError
+from mlr_app.memo import remembered
 from mlr_app.reading import Kind
 
 LONGEST_FORMULA = 8_192  # Excel's limit
+LONGEST_SUM = 3_500  # so that two of them fit in one formula
+_EQUAL, _EXACT = "(TRIM({})={})", "EXACT({},{})"
+_LOOSE = "EXACT(LOWER(TRIM({})),LOWER(TRIM({})))"
 _PIECES = re.compile(r"[^\x00-\x1f]{1,120}|[\x00-\x1f]")  # its quoted text must be short, too
 
 
 def spreadsheet_formula(model: Model) -> str:
     """It gives #N/A for a blank cell or an unseen label, which would otherwise count as zero."""
-    cells = input_cells(model)
-    prediction = _prediction(model, cells)
+    return _short_enough(_whole(model, input_cells(model), "".join))
+
+
+def formula_in_parts(model: Model, cells: dict[str, str], spare: Iterator[str]) -> list[str]:
+    """The same from any cells, then the formulas of the `spare` cells that its long sums need."""
+    parts: list[str] = []
+
+    def total(summands: list[str]) -> str:
+        if sum(map(len, summands)) <= LONGEST_SUM:
+            return "".join(summands)
+        first = len(parts)
+        for summand in summands:
+            if len(parts) == first or len(parts[-1]) + len(summand) > LONGEST_SUM:
+                parts.append("0")
+            parts[-1] += summand if summand[0] in "+-" else f"+{summand}"
+        return "+".join(islice(spare, len(parts) - first))
+
+    return [
+        _short_enough(each) for each in (_whole(model, cells, total), *map("={}".format, parts))
+    ]
+
+
+def _whole(model: Model, cells: dict[str, str], total: Callable[[list[str]], str]) -> str:
+    counts, expected = _counts(model, cells)
+    is_complete = f"{total([counts[0], *(f'+{each}' for each in counts[1:])])}={expected}"
+    prediction = total(_summands(model, cells))
     if model.encoding.target.logged:
         prediction = f"EXP({prediction})"
-    formula = f"=IF({_is_complete(model, cells)},{prediction},NA())"
+    return f"=IF({is_complete},{prediction},NA())"
+
+
+def _short_enough(formula: str) -> str:
     if len(formula) > LONGEST_FORMULA:
         raise InputError(
             f"The formula would have {len(formula):,} characters, and Excel takes at most "
-            f"{LONGEST_FORMULA:,}. Use fewer terms, or score your rows with the model file."
+            f"{LONGEST_FORMULA:,}. The workbook spreads it over several cells. Or use fewer terms, "
+            "or score your rows with the model file."
         )
     return formula
 
@@ -50,7 +82,7 @@ def formula_guide(model: Model) -> str:
     )
 
 
-def _prediction(model: Model, cells: dict[str, str]) -> str:
+def _summands(model: Model, cells: dict[str, str]) -> list[str]:
     """Each term starts with its coefficient, as Excel would read -A2^2 as (-A2)^2."""
     encoding = model.encoding
     coefficients: dict[str, float] = defaultdict(float)  # the bends of a spline share their pieces
@@ -70,13 +102,13 @@ def _prediction(model: Model, cells: dict[str, str]) -> str:
             factors.append(factor + f"^{power}" * (power > 1))
         coefficients["*".join(factors)] += parameter
     products = (f"{_signed(number)}*{text}" for text, number in coefficients.items() if number)
-    return _number(model.parameters[0]) + "".join(products)
+    return [_number(model.parameters[0]), *products]
 
 
-def _is_complete(model: Model, cells: dict[str, str]) -> str:
-    """Each number or date counts one, and so does each category that matches one of its levels."""
+def _counts(model: Model, cells: dict[str, str]) -> tuple[list[str], int]:
+    """What a complete row adds up to: one for each number or date, and for each matching level."""
     features = [each for each in model.encoding.features if each.part != BLANK]
-    filled = {each.column for each in features if each.fill is not None}
+    filled = set(cells) - {each.column for each in features if each.fill is None}
     numeric = [
         name for name, written in model.encoding.inputs.items() if written.kind is not Kind.LABEL
     ]
@@ -85,7 +117,7 @@ def _is_complete(model: Model, cells: dict[str, str]) -> str:
         first, *rest = (cells[name] for name in run)
         if is_numeric:
             ranges.append(f"{first}:{rest[-1]}" if rest else first)
-    counts = [f"COUNT({','.join(ranges)})"] if ranges else ["0"]
+    counts = [f"COUNT({each})" for each in ranges]
     counts += [_is_blank(cells[name]) for name in numeric if name in filled]
     for feature in features:
         cell = cells[feature.column]
@@ -93,7 +125,7 @@ def _is_complete(model: Model, cells: dict[str, str]) -> str:
             counts.append("1" if feature.column in filled else f"NOT{_is_blank(cell)}")
         else:
             counts += [_is_level(feature, cell, level) for level in feature.levels]
-    return f"{'+'.join(counts)}={len(numeric) + sum(bool(each.levels) for each in features)}"
+    return counts, len(numeric) + sum(bool(each.levels) for each in features)
 
 
 def _factor(variable: Variable, cell: str, centre: float) -> str:
@@ -126,10 +158,7 @@ def _is_level(feature: Feature, cell: str, level: str) -> str:
     if feature.fill is not None and level == BLANK_LEVEL:
         return _is_blank(cell)
     if feature.written.kind is Kind.LABEL:
-        # "=" ignores case, as the model does, and takes ß for ss. It will do for plain labels.
-        plain = {each.lower() for each in feature.levels if re.fullmatch(r"([!-~] ?)+", each)}
-        is_plain = len(plain) == len(feature.levels)
-        return f"(TRIM({cell})={_text(level)})" if is_plain else f"EXACT({cell},{_text(level)})"
+        return _is_label(feature, cell, level)
     if feature.part:
         part = DATE_PARTS[feature.part]
         test = f"({part.formula.format(cell)}={part.number_of(level)})"
@@ -140,6 +169,29 @@ def _is_level(feature: Feature, cell: str, level: str) -> str:
         test = f"({value}={_number(float(level))})"
     # A spreadsheet takes an empty cell for zero, which may be a level.
     return test if feature.fill is None else f"IF({_is_blank(cell)},0,{test})"
+
+
+def _is_label(feature: Feature, cell: str, level: str) -> str:
+    """In any of the file's spellings and, as in the model, in any case unless case tells apart."""
+    spellings = [level, *(each for each, usual in feature.written.spellings if usual == level)]
+    comparison = _comparison(feature)
+    if comparison is not _EXACT:
+        spellings = list({_folded(each): each for each in spellings}.values())
+    tests = [comparison.format(cell, _text(each)) for each in spellings]
+    return tests[0] if len(tests) == 1 else f"({'+'.join(tests)})"
+
+
+@remembered()
+def _comparison(feature: Feature) -> str:
+    labels = {*feature.levels, *(variant for variant, _ in feature.written.spellings)}
+    if len({_folded(each) for each in feature.levels}) < len(feature.levels):
+        return _EXACT
+    # "=" is the shortest, but it takes ß for ss, so it will do only for plain labels.
+    return _EQUAL if all(re.fullmatch(r"[!-~]+( [!-~]+)*", each) for each in labels) else _LOOSE
+
+
+def _folded(label: str) -> str:
+    return " ".join(label.lower().split())
 
 
 def _is_blank(cell: str) -> str:
@@ -172,7 +224,7 @@ def input_cells(model: Model) -> dict[str, str]:
     return {name: cell_name(place) for place, name in enumerate(model.encoding.inputs)}
 
 
-def cell_name(position: int) -> str:
+def cell_name(position: int, row: int | str = 2) -> str:
     """A2, B2, ..., Z2, AA2, ..."""
     before, last = divmod(position, 26)
-    return (cell_name(before - 1).removesuffix("2") if before else "") + f"{ascii_uppercase[last]}2"
+    return (cell_name(before - 1, "") if before else "") + f"{ascii_uppercase[last]}{row}"

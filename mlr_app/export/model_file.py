@@ -51,6 +51,7 @@ class FeatureEntry(Struct, omit_defaults=True):
     knots: Annotated[tuple[float, ...], Meta(max_length=limits.DEGREE + 1)] = ()
     column: str | None = None
     clamped: bool = False
+    whole: bool = False
 
 
 class FactorEntry(Struct, omit_defaults=True, frozen=True):
@@ -186,7 +187,7 @@ def _feature_entry(feature: Feature) -> FeatureEntry:
         entry.low, entry.high, entry.typical = _floats([feature.low, feature.high, feature.typical])
         entry.fill = None if feature.fill is None else _floats(feature.fill)
         entry.logged, entry.knots = feature.logged, tuple(_floats(feature.knots))
-        entry.clamped = feature.clamped
+        entry.clamped, entry.whole = feature.clamped, feature.whole
     return entry
 
 
@@ -288,8 +289,9 @@ def _quantity(entry: FeatureEntry, feature: Feature) -> Feature:
     _require(feature.kind is not Kind.DATE or FIRST_DAY <= low <= high < LAST_DAY)
     _require((np.diff(entry.knots) > 0).all())
     fill = None if entry.fill is None else float(entry.fill)
-    shape: dict[str, Any] = {"low": low, "high": high, "typical": typical, "clamped": entry.clamped}
-    return replace(feature, logged=entry.logged, fill=fill, knots=entry.knots, **shape)
+    shape: dict[str, Any] = {"low": low, "high": high, "typical": typical, "knots": entry.knots}
+    shape |= {"clamped": entry.clamped, "whole": entry.whole}
+    return replace(feature, logged=entry.logged, fill=fill, **shape)
 
 
 def _whitening(entry: WhiteningEntry, size: int) -> Whitening:

@@ -1,15 +1,26 @@
 """An analysis as HTML: the report, which works offline, and the summary that a notebook shows."""
 
 import json
+import re
 
 import jinja2
+from markupsafe import Markup
 
 from mlr_app import __version__, phrases
 from mlr_app.analysis.analysis import Analysis
 from mlr_app.analysis.lab.history import written_settings
 from mlr_app.analysis.lab.scene import Scene
 from mlr_app.analysis.solvers.kinds import kind_of
+from mlr_app.analysis.wording import effects
 from mlr_app.analysis.wording.tables import written_scores, written_table
+
+_JOINT = re.compile(r"(?<=[:_])(?=\S)|(?<=\S)(?=\[)")
+
+
+def breakable(name: str) -> Markup:
+    """A term's name, which a narrow column may break at its joints and never inside a word."""
+    return Markup("<wbr>").join(_JOINT.split(name))
+
 
 TEMPLATES = jinja2.Environment(
     loader=jinja2.PackageLoader("mlr_app.export"),
@@ -19,8 +30,14 @@ TEMPLATES = jinja2.Environment(
     lstrip_blocks=True,
 )
 TEMPLATES.filters.update(scores=written_scores, table=written_table, listing=phrases.listing)
-TEMPLATES.filters.update(descent_settings=written_settings)
+TEMPLATES.filters.update(descent_settings=written_settings, breakable=breakable)
 TEMPLATES.globals.update(zip=zip, kind_of=kind_of, version=__version__)
+TEMPLATES.globals.update(
+    caveat=effects.caveat,
+    importance_meaning=effects.importance_meaning,
+    leading_effects=effects.leading_effects,
+    what_matters=effects.what_matters,
+)
 
 
 def report_html(run: Analysis) -> bytes:

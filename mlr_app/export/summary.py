@@ -1,6 +1,7 @@
 """An analysis for the terminal: as one JSON object for programs, or as text for people."""
 
 import textwrap
+from collections.abc import Sequence
 from typing import Any, Self
 
 import msgspec
@@ -11,9 +12,11 @@ from mlr_app.analysis.analysis import Analysis
 from mlr_app.analysis.checks.check import Check
 from mlr_app.analysis.comparison import Comparison
 from mlr_app.analysis.solvers.kinds import kind_of, name_of
+from mlr_app.analysis.wording.effects import caveat, importance_meaning, leading_effects
 from mlr_app.analysis.wording.tables import written_scores, written_table
 
 WIDTH = 100
+FEATURES_TOLD = 8
 
 
 class PrintedSummary(str):
@@ -33,7 +36,9 @@ class PrintedSummary(str):
         return self._analysis._repr_html_()
 
 
-def as_json(analysis: Analysis, comparison: Comparison | None = None) -> str:
+def as_json(
+    analysis: Analysis, comparison: Comparison | None = None, profiled: Sequence[str] = ()
+) -> str:
     solution, verdict = analysis.result.solution, analysis.verdict
     content = {
         "status": solution.status,
@@ -49,6 +54,9 @@ def as_json(analysis: Analysis, comparison: Comparison | None = None) -> str:
         "equation": analysis.equation,
         "coefficients": analysis.coefficients.assign(meaning=analysis.sentences),
         "term_tests": analysis.term_tests,
+        "importance": analysis.importance,
+        "effects": analysis.effects,
+        "profiles": {name: analysis.profile(name) for name in profiled},
         "anova": analysis.anova,
         "metrics": analysis.scores,
         "held_out": analysis.held_out_scores or None,
@@ -60,15 +68,20 @@ def as_json(analysis: Analysis, comparison: Comparison | None = None) -> str:
     return msgspec.json.format(msgspec.json.encode(content, enc_hook=_built_in)).decode()
 
 
-def as_text(analysis: Analysis, comparison: Comparison | None = None) -> str:
+def as_text(
+    analysis: Analysis, comparison: Comparison | None = None, profiled: Sequence[str] = ()
+) -> str:
     tests = analysis.term_tests.dropna()
     sections = [
         _first_line(analysis),
         analysis.equation,
         _table(analysis.coefficients),
         _table(tests) if (tests["df"] > 1).any() else "",
+        _table(anova) if len(anova := analysis.anova) else "",
         _scores(analysis.scores),
         _scores(analysis.held_out_scores, "Held out:  "),
+        *(_explanation(analysis) if analysis.result.is_finished else ()),
+        *(f"Profile of {name}\n{_table(analysis.profile(name))}" for name in profiled),
         _bullets(str(analysis.verdict), [_check_line(analysis, each) for each in analysis.checks]),
         _comparison(comparison) if comparison else "",
         _bullets("Notes", analysis.notes) if analysis.notes else "",
@@ -93,6 +106,18 @@ def _check_line(analysis: Analysis, check: Check) -> str:
     if check.is_problem and check.remedies:
         line += f" Try: {'; '.join(remedy.label for remedy in check.remedies)}."
     return line
+
+
+def _explanation(analysis: Analysis) -> list[str]:
+    importance, told = analysis.importance, leading_effects(analysis.result, FEATURES_TOLD)
+    title = importance_meaning(analysis.design.encoding)
+    if len(importance) > FEATURES_TOLD:
+        title += f" The strongest {FEATURES_TOLD} of {len(importance):,}; --json has all."
+    sentences = [sentence for each in told.values() for sentence in each]
+    return [
+        f"{textwrap.fill(title, WIDTH)}\n{_table(importance[:FEATURES_TOLD])}",
+        _bullets(f"Average effects. {caveat(analysis.result)}", sentences),
+    ]
 
 
 def _comparison(comparison: Comparison) -> str:

@@ -30,7 +30,11 @@ def predictions_csv(table: Table, predictions: pd.DataFrame, *, detail: bool) ->
 
 
 def residuals_csv(result: Result) -> bytes:
-    """The fitted and held-out rows, in the order of the file."""
+    return _csv(beside(result.design.table.cells(), residual_table(result), numbered=True))
+
+
+def residual_table(result: Result) -> pd.DataFrame:
+    """The fitted and held-out rows, by their line in the file."""
     design = result.design
     training = _residuals(result, design.training)
     if result.is_finished and result.is_least_squares and not result.is_perfect:
@@ -40,7 +44,7 @@ def residuals_csv(result: Result) -> bytes:
     if design.held_out:
         held_out = _residuals(result, design.held_out)
         added = pd.concat([training.assign(part="fitted"), held_out.assign(part="held out")])
-    return _csv(beside(design.table.cells(), added.sort_index(), numbered=True))
+    return added.sort_index()
 
 
 def history_csv(result: Result) -> bytes:

@@ -26,6 +26,7 @@ from mlr_app.figures.style import (
     chart_text,
     figure,
     tick_text,
+    tick_texts,
 )
 from mlr_app.memo import remembered
 from mlr_app.reading import Kind
@@ -184,7 +185,7 @@ def _against(result: Result, check: Check, y: Vector, y_title: str) -> go.Figure
         jitter = np.random.default_rng(0).uniform(-0.25, 0.25, len(x))
         axis = {
             "tickvals": list(range(len(levels))),
-            "ticktext": [tick_text(each) for each in levels],
+            "ticktext": tick_texts(levels),
         }
         axis["range"] = [-0.5, len(levels) - 0.5]
     elif features and features[0].kind is Kind.DATE:
@@ -261,7 +262,7 @@ def _rows_chart(result: Result, traces: list[go.Scatter], x: str, y: str) -> go.
 def _name_rows(chart: go.Figure, names: list[str]) -> go.Figure:
     return chart.update_yaxes(
         tickvals=list(range(len(names))),
-        ticktext=[tick_text(name) for name in names],
+        ticktext=tick_texts(names),
         range=[len(names) - 0.5, -0.5],
         showgrid=False,
     )

@@ -4,9 +4,16 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from mlr_app.figures.style import BLUE, RED, chart_text, figure, tick_text
+from mlr_app.figures.style import ROWS, chart_text, figure, tick_texts
 from mlr_app.reading import Kind, Table
 
+# Translucent, so that zero fades into either theme's page and its ink can be read on every cell.
+DIVERGING = [
+    [0, "rgba(213, 94, 0, 0.8)"],
+    [0.499, "rgba(213, 94, 0, 0.04)"],
+    [0.501, "rgba(31, 131, 196, 0.04)"],
+    [1, "rgba(31, 131, 196, 0.8)"],
+]
 MOST_LABELS = 12
 MOST_CELLS_WITH_TEXT = 12**2
 
@@ -19,7 +26,7 @@ def correlation_map(correlations: pd.DataFrame) -> go.Figure:
         z=correlations.to_numpy(),
         zmin=-1,
         zmax=1,
-        colorscale=[[0, RED], [0.5, "rgba(136, 149, 163, 0.12)"], [1, BLUE]],
+        colorscale=DIVERGING,
         colorbar={"thickness": 10, "outlinewidth": 0, "title": "r"},
         xgap=2,
         ygap=2,
@@ -48,6 +55,7 @@ def target_against(table: Table, target: str, feature: str, positions: np.ndarra
         mode="markers",
         marker={"size": 5, "opacity": 0.55},
         customdata=rows.index,
+        meta=ROWS,
         text=[chart_text(str(value)) for value in rows[feature]],
         hovertemplate=(
             f"line %{{customdata}}<br>{chart_text(feature)}: %{{text}}"
@@ -58,4 +66,4 @@ def target_against(table: Table, target: str, feature: str, positions: np.ndarra
 
 
 def _ticks(positions: list[int], names: list[str]) -> dict[str, object]:
-    return {"tickvals": positions, "ticktext": [tick_text(name) for name in names]}
+    return {"tickvals": positions, "ticktext": tick_texts(names)}

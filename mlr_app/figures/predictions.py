@@ -6,7 +6,7 @@ import plotly.graph_objects as go
 
 from mlr_app.analysis.design.features import Feature
 from mlr_app.analysis.inference.fitting import Result
-from mlr_app.figures.style import BLUE, GREY, ORANGE, SKY, figure
+from mlr_app.figures.style import BLUE, GREY, ORANGE, ROWS, SKY, figure
 
 
 def answer_figure(answer: pd.Series, target: Feature) -> go.Figure:
@@ -42,6 +42,7 @@ def actual_against_fitted(result: Result) -> go.Figure:
             x=result.fitted_on(part)[part.plotted],
             y=part.y[part.plotted],
             customdata=part.lines[part.plotted],
+            meta=ROWS,
             mode="markers",
             marker={"color": colour, "size": 4 if len(part) > 500 else 6, "opacity": 0.55},
             name=name + f" (sample of {len(part.plotted):,})" * (len(part.plotted) < len(part)),

@@ -1,8 +1,11 @@
 """What every chart shares: the colours, and the ways to keep a user's text literal."""
 
+from collections.abc import Iterable
 from typing import Any
 
 import plotly.graph_objects as go
+
+from mlr_app import phrases
 
 # Okabe and Ito's palette, which colour-blind readers can tell apart, in tones for both themes.
 BLUE = "#1f83c4"
@@ -32,8 +35,12 @@ def chart_text(text: str) -> str:
 
 def tick_text(text: str) -> str:
     """A long name loses its middle, since names that start alike often differ at the end."""
-    half = LONGEST_TICK // 2
-    return chart_text(text if len(text) <= LONGEST_TICK else f"{text[:half]}…{text[1 - half :]}")
+    return tick_texts([text])[0]
+
+
+def tick_texts(names: Iterable[str], length: int = LONGEST_TICK) -> list[str]:
+    """For the names along one axis or in one legend, which must stay distinguishable."""
+    return [chart_text(name) for name in phrases.abbreviate(names, length)]
 
 
 def scene_text(text: str) -> str:

@@ -24,6 +24,7 @@ class View:
     sticks: bool = False
     ghost: bool = True
     penalty: Literal["ridge", "lasso", "elastic-net"] = "lasso"  # the one on the Compare page
+    searched: tuple[str, ...] = ()  # features shown beside the strongest, on Explain and Predict
 
 
 @dataclass(frozen=True)

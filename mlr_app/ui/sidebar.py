@@ -6,6 +6,7 @@ import streamlit as st
 
 from mlr_app import phrases
 from mlr_app.reading import Kind
+from mlr_app.ui.feature_list import feature_list
 from mlr_app.ui.row_controls import row_controls
 from mlr_app.ui.samples import SAMPLES
 from mlr_app.ui.session import session, workspace
@@ -77,11 +78,7 @@ def _own_data() -> None:
 
 
 def _features(current: Workspace) -> None:
-    spec = current.spec
-    others = [name for name in current.table.kinds if name != spec.target]
-    st.multiselect(
-        "Features", others, **bound("features", list(spec.features), current.choose_features)
-    )
+    feature_list(current)
     if not current.sample:
         st.button(
             "Back to the default features",

@@ -11,7 +11,7 @@ import plotly.graph_objects as go
 import streamlit as st
 
 from mlr_app.analysis.design.matrix import OpenQuestion
-from mlr_app.analysis.design.spec import NeedsChoice
+from mlr_app.analysis.design.spec import NeedsChoice, Remedy
 from mlr_app.analysis.solvers.kinds import kind_of
 from mlr_app.errors import OUT_OF_MEMORY, InputError
 from mlr_app.figures.style import CONFIG
@@ -82,14 +82,39 @@ def optional_choice(
     )
 
 
-def show_chart(chart: go.Figure, key: str) -> None:
-    """`st.plotly_chart` would send every visitor a second copy of Plotly."""
+def show_chart(chart: go.Figure, key: str, on_pick: Callable[[float], None] | None = None) -> None:
+    """`st.plotly_chart` would send every visitor a second copy of Plotly.
+
+    A click on a row's point offers to exclude it. `on_pick` is told where a click or a drag ended,
+    as a share of the way across the plot.
+    """
+
+    def handler(event: str, act: Callable[[Any], None] | None) -> Callable[[], None]:
+        def handle() -> None:
+            if act and (value := st.session_state[key][event]) is not None:
+                attempt(act, value)
+
+        return handle
+
     data = {
         "figure": chart.to_json(validate=False),
         "height": chart.layout.height,
         "config": CONFIG,
+        "pickable": on_pick is not None,
     }
-    component(FIGURE)(key=key, data=data, height=chart.layout.height)
+    component(FIGURE)(
+        key=key,
+        data=data,
+        height=chart.layout.height,
+        on_excluded_change=handler("excluded", _exclude),
+        on_picked_change=handler("picked", on_pick),
+    )
+
+
+def _exclude(line: int) -> None:
+    current = workspace()
+    current.choose(spec=Remedy.excluding(current.spec, [int(line)]).spec)
+    st.toast(f"Line {line} is excluded. *Rows and weights*, in the sidebar, lists it.")
 
 
 def optimum_note(current: Workspace) -> None:

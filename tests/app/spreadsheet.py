@@ -49,6 +49,7 @@ FUNCTIONS = {
     "EXP(": math.exp,
     "LN(": math.log,
     "HOUR(": lambda days: moment(days).hour,
+    "LOWER(": str.lower,
     "MAX(": max,
     "MEDIAN(": lambda *values: sorted(values)[len(values) // 2],
     "MONTH(": lambda days: moment(days).month,

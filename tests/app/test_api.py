@@ -91,7 +91,7 @@ def test_saving_figures_and_the_report(shop, tmp_path):
     analysis.save(tmp_path / "model.json")
     rows = shop.rename(columns={"age": "<b>age"})
     assert load_model(tmp_path / "model.json").predict(rows).equals(analysis.predict(rows))
-    assert {"fit", "intervals", "curvature"} <= analysis.figures.keys()
+    assert {"fit", "importance", "profile 1", "curvature"} <= analysis.figures.keys()
     analysis.report(tmp_path / "report.html")
     assert analysis.verdict.title in (tmp_path / "report.html").read_text("utf-8")
     shown = analysis.summary()._repr_html_()

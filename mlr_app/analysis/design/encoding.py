@@ -46,6 +46,11 @@ class Encoding:
     def is_curved(self, name: str) -> bool:
         return any(self.terms[position].is_curve for position in self.involving(name))
 
+    def partners(self, name: str) -> list[str]:
+        """The features that this one interacts with."""
+        names = (each for at in self.involving(name) for each in self.terms[at].features)
+        return [each for each in dict.fromkeys(names) if each != name]
+
     def feature(self, name: str) -> Feature:
         return self._features[name]
 

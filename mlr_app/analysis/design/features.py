@@ -16,6 +16,7 @@ Positions = np.ndarray | slice  # of rows in a table; a slice takes them all wit
 
 BLANK = "blank"  # the `part` that says whether a column has a gap
 BLANK_LEVEL, POOLED_LEVEL = "(blank)", "(other)"
+ROWS_JUDGED = 2_000  # for whether a column's numbers are whole
 FEWEST_UNPOOLED_ROWS, MOST_UNPOOLED_LEVELS = 5, 100
 
 
@@ -35,6 +36,7 @@ class Feature:
     pooled: bool = False  # whether every other label counts as the `catch_all` level
     knots: tuple[float, ...] = ()  # of a spline, from end to end; logged, if the feature is
     clamped: bool = False  # whether a value beyond `low` or `high` counts as that end
+    whole: bool = False  # whether it takes only whole numbers, as a count does
 
     @property
     def name(self) -> str:
@@ -107,8 +109,9 @@ def learn_feature(
             shares = np.linspace(0, 1, df + 1)
             knots = np.unique(np.quantile(np.log(values) if logged else values, shares))
     bends = tuple(knots.tolist()) if len(knots) > 2 else ()
+    is_whole = not (low % 1 or high % 1 or (table.numbers(column)[:ROWS_JUDGED] % 1 > 0).any())
     feature = Feature(column, table.formats[column], (), logged, low, high, mean, fill=fill)
-    return replace(feature, knots=bends, clamped=column in spec.clamped)
+    return replace(feature, knots=bends, clamped=column in spec.clamped, whole=is_whole)
 
 
 def _category(table: Table, column: str, spec: Spec, rows: Positions, part: str | None) -> Feature:

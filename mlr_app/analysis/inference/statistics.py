@@ -77,7 +77,7 @@ def term_tests(result: Result) -> pd.DataFrame:
     encoding = result.design.encoding
     rows = []
     for group in dict.fromkeys(term.features for term in encoding.terms):
-        test = _test_terms(result, encoding.involving(*group))
+        test = joint_test(result, encoding.involving(*group))
         rows.append((":".join(group), test.df, test.f_statistic, test.p_value))
     return pd.DataFrame(rows, columns=["term", "df", "f_statistic", "p_value"])
 
@@ -101,7 +101,7 @@ def model_statistics(result: Result) -> ModelStatistics:
     deviance = n * (np.log(2 * np.pi * result.rss / n) + 1)
     if design.training.weights is not None:
         deviance -= np.log(design.training.weights).sum()
-    test, k = _test_terms(result, np.arange(len(design.estimable))), result.rank + 1
+    test, k = joint_test(result, np.arange(len(design.estimable))), result.rank + 1
     aic, bic = float(deviance + 2 * k), float(deviance + np.log(n) * k)
     return ModelStatistics(*descriptive, test.f_statistic, test.p_value, aic, bic)
 
@@ -146,9 +146,18 @@ def out_of_fold(result: Result, seed: int) -> Vector:
         return np.full(len(result.design.training), np.nan)
 
 
-def _test_terms(result: Result, terms: np.ndarray) -> FTest:
+def joint_test(result: Result, terms: np.ndarray) -> FTest:
+    """That these terms are all zero. Tables share their tests, so each is made once."""
     tested, uncertainty = 1 + terms[result.design.estimable[terms]], result.uncertainty
     if uncertainty is None:
         return FTest(tested.size, result.residual_df)
-    slopes = result.least_squares.solution.parameters[tested]
-    return wald(slopes, uncertainty.parameter_root[tested], uncertainty.residual_df)
+    made, key = _tests_made(result), tested.tobytes()
+    if key not in made:
+        slopes = result.least_squares.solution.parameters[tested]
+        made[key] = wald(slopes, uncertainty.parameter_root[tested], uncertainty.residual_df)
+    return made[key]
+
+
+@remembered()
+def _tests_made(result: Result) -> dict[bytes, FTest]:
+    return {}

@@ -2,54 +2,146 @@
 
 import math
 from collections.abc import Mapping
+from datetime import datetime, timedelta
 
 import numpy as np
 import pandas as pd
 
 from mlr_app import phrases
-from mlr_app.analysis.design.features import Feature
+from mlr_app.analysis.design.date_parts import DATE_PARTS
+from mlr_app.analysis.design.features import BLANK, POOLED_LEVEL, Feature
 from mlr_app.analysis.inference.uncertainty import CONFIDENCE
 from mlr_app.analysis.prediction.model import Model
-from mlr_app.analysis.prediction.scoring import NUMBERS
+from mlr_app.analysis.prediction.scoring import NUMBERS, predict_values
+from mlr_app.errors import InputError, refuse_unknown
 from mlr_app.memo import remembered
 from mlr_app.reading import Kind
+from mlr_core import Matrix
 
 MINUTES_A_DAY = 1_440
+EPOCH, DAY = datetime(1970, 1, 1), timedelta(days=1)
+TIED = 100.0  # a squared distance that one increment covers only by breaking a tie
+CLEARED = ""  # what an empty box holds
+
+Typed = Mapping[str, float | str]  # by feature: a number, a date in days, a level, or `CLEARED`
 
 
-def row_values(model: Model, typed: Mapping[str, float | str]) -> dict[str, float]:
-    """Each feature's `values`: what was typed for it, while that still suits, or else its start."""
+def row_values(model: Model, typed: Typed) -> dict[str, float]:
+    """Each feature's `values`: what was typed for it, while that still suits, or else its start.
+
+    A cleared box is a gap, which is filled as in a file. NaN stands for what the model cannot use.
+    """
     values = dict(starting_values(model))
     for feature in model.encoding.features:
         value = typed.get(feature.name)
-        if isinstance(value, str) and value in feature.levels:
+        if source := source_of(model, feature):  # which comes earlier, so it has its value
+            is_blank = typed.get(source.name) == CLEARED
+            values[feature.name] = _derived(feature, None if is_blank else values[source.name])
+        elif isinstance(value, str) and value in feature.levels:
             values[feature.name] = feature.levels.index(value)
         elif isinstance(value, int | float) and not feature.levels:
             values[feature.name] = value
+        elif value == CLEARED and not feature.levels:
+            values[feature.name] = math.nan if feature.fill is None else feature.fill
     return values
+
+
+def source_of(model: Model, feature: Feature) -> Feature | None:
+    """The quantity that decides a marker of gaps or a date's part, if the model has it."""
+    features = model.encoding.features if feature.part else ()
+    return next(
+        (each for each in features if each.name == feature.column and not each.levels), None
+    )
+
+
+def typed_answer(model: Model, typed: Typed) -> pd.Series:
+    """`NUMBERS` and a note, as for a row of a file."""
+    values, features = row_values(model, typed), model.encoding.features
+    cleared = [each for each in features if typed.get(each.name) == CLEARED and not each.levels]
+    if unusable := [each for each in features if math.isnan(values[each.name])]:
+        note = f"No fitted row has this {unusable[0].name}. Choose another date."
+        if empty := [each.name for each in cleared]:
+            note = f"There is no value for {phrases.listing(empty)}. Type one to get a prediction."
+        return pd.Series({**dict.fromkeys(NUMBERS, math.nan), "note": note})
+    answer = predict_values(model, [values]).iloc[0].copy()
+    filled = (f"No {each.kind} for {each.name}, so its median was used." for each in cleared)
+    answer["note"] = " ".join([*filled, answer["note"]]).strip()
+    return answer
+
+
+def usable_values(model: Model, typed: Typed) -> dict[str, float]:
+    """`row_values`, with a starting value wherever the model can make nothing of what was typed."""
+    values, starts = row_values(model, typed), starting_values(model)
+    for feature in model.encoding.features:
+        if math.isnan(value := values[feature.name]) or (feature.logged and value <= 0):
+            values[feature.name] = starts[feature.name]
+    return values
+
+
+def typed_from(model: Model, given: Mapping[str, object]) -> Typed:
+    """From Python's own values, which are refused where a control would not have offered them."""
+    features = {each.name: each for each in model.encoding.features if not source_of(model, each)}
+    refuse_unknown("feature", given, features)
+    typed: dict[str, float | str] = {}
+    for name, value in given.items():
+        feature = features[name]
+        if feature.levels:
+            refuse_unknown("level", [str(value)], feature.levels)
+            typed[name] = str(value)
+            continue
+        try:
+            if feature.kind is Kind.DATE:
+                typed[name] = (datetime.fromisoformat(str(value)) - EPOCH) / DAY
+            else:
+                typed[name] = float(str(value))
+        except (TypeError, ValueError):
+            raise InputError(f'"{name}" needs a {feature.kind}, and was given "{value}".') from None
+    if math.isnan((answer := typed_answer(model, typed))["prediction"]):
+        raise InputError(answer["note"])
+    return typed
+
+
+def is_ignored(model: Model, feature: Feature) -> bool:
+    """Whether its value changes nothing: a penalty removed it, or other features determine it."""
+    encoding = model.encoding
+    parts = (each for each in encoding.features if each.part not in (None, BLANK))
+    names = [feature.name, *(each.name for each in parts if each.column == feature.name)]
+    return not any(model.parameters[1 + encoding.involving(name)].any() for name in names)
 
 
 @remembered()
 def starting_values(model: Model) -> dict[str, float]:
-    """Typical values, rounded, except where that would break a tie such as total = a + b."""
-    features = model.encoding.features
-    exact = {feature.name: _within(feature, feature.typical) for feature in features}
-    rounded = {feature.name: _rounded(feature, exact[feature.name]) for feature in features}
-    trials = [exact | {name: value} for name, value in rounded.items()]
-    X = model.encoding.matrix(
-        {name: np.array([row[name] for row in (exact, *trials)]) for name in exact}
-    )
+    """Typical values, rounded. If that breaks a tie such as total = a + b, the last gives way."""
+    encoding, region = model.encoding, model.region
+    values = {each.name: rounded(each, each.typical) for each in encoding.features}
+
+    def whitened(rows: list[dict[str, float]]) -> Matrix:
+        X = encoding.matrix({name: np.array([row[name] for row in rows], float) for name in values})
+        return (X - region.distance.centre) @ region.distance.matrix[1:]
+
     with np.errstate(all="ignore"):
-        moves = np.linalg.norm((X[1:] - X[0]) @ model.region.distance.matrix[1:], axis=1)
-    tied = [name for name, move in zip(exact, moves, strict=True) if move > 1]  # in deviations
-    return rounded | {name: exact[name] for name in tied}
+        offset = whitened([values])[0]
+        quantities = [each for each in reversed(encoding.features) if not each.levels]
+        if offset @ offset <= region.limit or not quantities:
+            return values
+        nudged = [
+            values | {each.name: values[each.name] + increment_of(each)} for each in quantities
+        ]
+        for feature, direction in zip(quantities, whitened(nudged) - offset, strict=True):
+            if not (direction @ direction > TIED and offset @ offset > region.limit):
+                continue
+            increments = -(offset @ direction) / (direction @ direction)
+            value = values[feature.name] + increments * increment_of(feature)
+            values[feature.name] = _within(feature, round(float(value), _decimals(feature) + 6))
+            offset += increments * direction
+    return values
 
 
 def has_times(dates: Feature) -> bool:
     return bool(dates.low % 1 or dates.high % 1)
 
 
-def step_of(feature: Feature) -> float:
+def increment_of(feature: Feature) -> float:
     return 10.0 ** -_decimals(feature)
 
 
@@ -80,11 +172,23 @@ def _decimals(feature: Feature) -> int:
     if span < 1e-300 or span == math.inf:
         return 0
     decimals = -math.floor(math.log10(span / 20))
-    is_count = span > 1 and not (feature.low % 1 or feature.high % 1)
-    return min(decimals, 0) if is_count else decimals
+    return min(decimals, 0) if feature.whole else decimals
 
 
-def _rounded(feature: Feature, value: float) -> float:
+def _derived(feature: Feature, source: float | None) -> float:
+    """A marker's level, or a date part's, for a value of its column. None is a gap."""
+    if feature.part == BLANK:
+        label = "yes" if source is None else "no"
+    elif source is None:
+        return math.nan if feature.fill is None else feature.fill
+    else:
+        part = DATE_PARTS[feature.part or ""]
+        label = part.label(part.number(pd.Timestamp(np.datetime64(round(source * 86_400), "s"))))
+    label = POOLED_LEVEL if feature.pooled and label not in feature.levels else label
+    return feature.levels.index(label) if label in feature.levels else math.nan
+
+
+def rounded(feature: Feature, value: float) -> float:
     if feature.kind is Kind.DATE:
         steps = MINUTES_A_DAY if has_times(feature) else 1
         return _within(feature, round(value * steps) / steps)

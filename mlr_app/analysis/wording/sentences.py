@@ -6,13 +6,13 @@ import numpy as np
 
 from mlr_app import phrases
 from mlr_app.analysis.design.encoding import Encoding
-from mlr_app.analysis.design.features import Feature
+from mlr_app.analysis.design.features import BLANK
 from mlr_app.analysis.design.terms import Bend, Term, Variable
+from mlr_app.analysis.inference.effects import RATIO, average_effects, step_of
 from mlr_app.analysis.inference.fitting import Result
+from mlr_app.analysis.wording.effects import effect_sentence, gap, more
 from mlr_app.memo import remembered
-from mlr_app.reading import Kind
 
-STEP_IN_LOGS = math.log(1.1)
 NEGLIGIBLE = 1e-9
 
 
@@ -49,94 +49,76 @@ def perfect_fit(result: Result) -> str:
 
 
 def _describe_intercept(encoding: Encoding, estimate: float) -> str:
-    baseline = phrases.listing(_baseline(encoding, each.name) for each in encoding.features)
+    """Its textbook reading holds only if the rows come near the place where every term is zero."""
+    quantities = [each for each in encoding.features if not each.levels]
+    if far := [each for each in quantities if not each.low <= each.logged <= each.high]:
+        name, zero = far[0].name, far[0].show(far[0].logged)
+        return f"Only sets the height of the fit, since {name} never reaches {zero} in these rows."
+    baseline = (f"{each.name} is {each.show(each.logged)}" for each in encoding.features)
     with np.errstate(over="ignore"):
         value = np.exp(estimate) if encoding.target.logged else estimate
-    outside = any(
-        not feature.levels and not feature.low <= feature.logged <= feature.high
-        for feature in encoding.features
-    )
-    caveat = ", a case outside the data" if outside else ""
-    return f"The fitted {encoding.target.name} is {phrases.number(value)} when {baseline}{caveat}."
+    if not np.isfinite(value):
+        return "Sets the height of the fit."
+    fitted = f"The fitted {encoding.target.name} is {phrases.number(value)}"
+    return f"{fitted} when {phrases.listing(baseline)}."
 
 
 def _describe(result: Result, term: Term, estimate: float) -> str:
     encoding, first = result.design.encoding, term.factors[0]
-    name, target = first.feature.name, encoding.target.name
+    feature, name, target = first.feature, first.feature.name, encoding.target.name
     if isinstance(first, Bend):
         return (
-            f"Where {name} is {first.place}, the curve of {target} is {_gap(encoding, estimate)}, "
+            f"Where {name} is {first.place}, the curve of {target} is {gap(encoding, estimate)}, "
             "beside the straight line between its ends."
         )
-    if first.feature.knots and len(term.factors) == 1:
-        return f"The slope of the straight line between the ends of the curve against {name}."
     if term.is_power:
         if len(term.factors) > 2 or result.design.spec.degree_of(name) > 2:
             return f"Shapes the curve of {target} against {name}; read it with the other powers."
         return f"The curve of {target} against {name} bends {'up' if estimate > 0 else 'down'}."
     if len(term.factors) == 2:
         return _describe_interaction(encoding, term, estimate)
-
-    related = [encoding.terms[position] for position in encoding.involving(name)]
-    held_at_zero = {name} if any(other.is_power for other in related) else set()
-    held_at_zero |= {each for other in related for each in other.features if each != name}
-    if any(_is_far_from_zero(encoding.feature(each)) for each in held_at_zero):
-        rest = [other.name for other in related if other != term]
-        return f"Has no meaning on its own here; read it with {phrases.listing(rest, 3)}."
-    conditions = [_baseline(encoding, each) for each in sorted(held_at_zero)]
-    if len({name, *held_at_zero}) < len(encoding.features):
-        conditions.append("the other features are the same")
-    when = f" when {phrases.listing(conditions)}" if conditions else ""
-    gap = _gap(encoding, estimate * _step(first))
-
-    if first.level is not None and any(other.factors[0].level == 0 for other in related):
-        level = first.feature.levels[first.level]
+    if encoding.partners(name) or encoding.is_curved(name):
+        return _describe_average(result, first)
+    if feature.levels and encoding.terms[encoding.involving(name)[0]].factors[0].level == 0:
+        level = feature.levels[first.level or 0]
         return f"The intercept for rows where {name} is {level} is {phrases.number(estimate)}."
-    return f"Rows with {_contrast(first)} have {target} {gap} on average{when}."
+    when = " when the other features are the same" * (len(encoding.features) > 1)
+    difference = gap(encoding, estimate * _step(first))
+    return f"Rows with {_contrast(first)} have {target} {difference} on average{when}."
+
+
+def _describe_average(result: Result, variable: Variable) -> str:
+    """Beside a curve or an interaction, a coefficient is an effect at zero, which misleads."""
+    encoding, name = result.design.encoding, variable.feature.name
+    averages = [
+        effect_sentence(encoding, effect)
+        for effect in average_effects(result)[name]
+        if effect.levels is None or effect.levels[1] == variable.level
+    ]
+    return " ".join([f"Means little without the other terms of {name}.", *averages])
 
 
 def _describe_interaction(encoding: Encoding, term: Term, estimate: float) -> str:
     first, second = sorted(term.factors, key=lambda factor: factor.level is not None)
-    gap = _gap(encoding, estimate * _step(first) * _step(second))
+    difference = gap(encoding, estimate * _step(first) * _step(second))
     return (
         f"The difference in {encoding.target.name} that goes with {_contrast(first)} "
-        f"is {gap} in rows with {_contrast(second)}."
+        f"is {difference} in rows with {_contrast(second)}."
     )
 
 
 def _contrast(variable: Variable) -> str:
-    if variable.level is None:
-        return _more(variable)
-    levels = variable.feature.levels
-    return f'{variable.feature.name} "{levels[variable.level]}" rather than "{levels[0]}"'
-
-
-def _more(variable: Variable) -> str:
     feature = variable.feature
-    if feature.logged:
-        return f"{feature.name} 10% higher"
-    return f"{feature.name} {'one day later' if feature.kind is Kind.DATE else 'one unit higher'}"
+    if variable.level is None:
+        return f"{feature.name} {more(feature, _step(variable))}"
+    if feature.part == BLANK:
+        return f"{feature.column} blank rather than at its median"
+    return f'{feature.name} "{feature.levels[variable.level]}" rather than "{feature.levels[0]}"'
 
 
 def _step(variable: Variable) -> float:
-    return STEP_IN_LOGS if variable.feature.logged else 1.0
-
-
-def _gap(encoding: Encoding, difference: float) -> str:
-    direction = "lower" if difference < 0 else "higher"
-    if not encoding.target.logged:
-        return f"{direction} by {phrases.number(abs(difference))}"
-    with np.errstate(over="ignore"):
-        return f"{direction} by {phrases.number(100 * abs(np.expm1(difference)), 3)}%"
-
-
-def _baseline(encoding: Encoding, name: str) -> str:
-    """The value of a feature at which its terms vanish."""
-    feature = encoding.feature(name)
-    return f"{name} is {feature.show(float(feature.logged))}"
-
-
-def _is_far_from_zero(feature: Feature) -> bool:
-    """As years and dates are, so that what a term says at zero says nothing about the rows."""
-    nearest = max(feature.low, -feature.high)
-    return not feature.logged and nearest > 2 * (feature.high - feature.low)
+    """One unit, as the coefficient has it, unless the feature's whole range is less than that."""
+    feature = variable.feature
+    if feature.logged:
+        return math.log(RATIO)
+    return 1.0 if feature.levels or feature.high - feature.low >= 1 else step_of(feature)

@@ -6,7 +6,8 @@ from mlr_app import phrases
 from mlr_app.analysis.analysis import Analysis
 from mlr_app.analysis.wording.tables import written_scores
 from mlr_app.ui.explain.tables import MEANINGS, show_table
-from mlr_app.ui.widgets import bound, bullets, literal
+from mlr_app.ui.predict.downloads import workbook_button
+from mlr_app.ui.widgets import bound, bullets, literal, optional_choice
 from mlr_app.ui.workspace import Workspace
 
 CLASSICAL, ROBUST, CLUSTERED, NEWEY_WEST = "Classical", "Robust (HC3)", "Clustered", "Newey-West"
@@ -19,8 +20,11 @@ ERRORS_HELP = (
 
 def coefficients(workspace: Workspace, analysis: Analysis) -> None:
     _scores(analysis)
-    if analysis.result.is_least_squares:
-        _error_choice(workspace, rows=len(analysis.design.training))
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        if analysis.result.is_least_squares:
+            _error_choice(workspace, rows=len(analysis.design.training))
+        st.space("stretch")
+        workbook_button(analysis)
     if reason := analysis.result.why_no_inference:
         st.info(literal(reason), icon=":material/visibility_off:")
     show_table("Coefficients", analysis.coefficients, workspace.name)
@@ -72,19 +76,16 @@ def _error_choice(workspace: Workspace, rows: int) -> None:
         st.session_state["clusters wanted for"] = None
         use(cluster=column)
 
-    with st.container(horizontal=True, vertical_alignment="bottom"):
-        kinds = [CLASSICAL, ROBUST, CLUSTERED, NEWEY_WEST]
-        choice = bound("errors", shown, choose)
-        st.segmented_control("Standard errors", kinds, required=True, help=ERRORS_HELP, **choice)
-        if shown == CLUSTERED:
-            columns = [name for name in workspace.table.kinds if name != spec.target]
-            choice = bound("cluster", spec.cluster, cluster_by)
-            st.selectbox(
-                "Cluster by", columns, None, placeholder="Choose a column", width=240, **choice
-            )
-        elif shown == NEWEY_WEST:
-            choice = bound("lags", spec.newey_west, lambda new: use(lags=new))
-            st.number_input("Lags", 0, width=140, **choice)
+    kinds, choice = [CLASSICAL, ROBUST, CLUSTERED, NEWEY_WEST], bound("errors", shown, choose)
+    st.segmented_control("Standard errors", kinds, required=True, help=ERRORS_HELP, **choice)
+    if shown == CLUSTERED:
+        columns = {name: name for name in workspace.table.kinds if name != spec.target}
+        optional_choice(
+            "Cluster by", columns, "Choose a column", "cluster", spec.cluster, cluster_by, width=220
+        )
+    elif shown == NEWEY_WEST:
+        choice = bound("lags", spec.newey_west, lambda new: use(lags=new))
+        st.number_input("Lags", 0, width=140, **choice)
 
 
 def usual_lags(rows: int) -> int:

@@ -15,6 +15,7 @@ from mlr_app.export.model_file import dump_model
 from mlr_app.export.report import report_html
 from mlr_app.export.script import python_script
 from mlr_app.export.tables import residuals_csv
+from mlr_app.export.workbook import workbook_xlsx
 from mlr_app.ui.widgets import literal, refusals_shown
 from mlr_app.ui.workspace import Workspace
 
@@ -23,9 +24,7 @@ def downloads(workspace: Workspace, model: Model, analysis: Analysis | None) -> 
     if analysis:
         _files(workspace, model, analysis)
     else:
-        st.caption(
-            "The report, script and residuals need the fitted rows, which no model file has."
-        )
+        st.caption("The other exports need the fitted rows, which no model file has.")
     formula = st.expander(
         "Spreadsheet formula", icon=":material/function:", key="formula", on_change="rerun"
     )
@@ -42,9 +41,14 @@ def csv_button(
     download_button(label, build, named(source, f"{ending}.csv"), type=kind)
 
 
+def workbook_button(analysis: Analysis, **looks: Any) -> None:
+    build, name = partial(workbook_xlsx, analysis), named(analysis.source, "regression.xlsx")
+    download_button("Download workbook", build, name, **looks)
+
+
 def _files(workspace: Workspace, model: Model, analysis: Analysis) -> None:
     source, data = workspace.name, workspace.data
-    with st.grid(4, min_column_width=220):
+    with st.grid(5, min_column_width=175):
         with _card(
             "Report", "description", "One page to read, print or send. It has the plotted rows."
         ):
@@ -53,6 +57,8 @@ def _files(workspace: Workspace, model: Model, analysis: Analysis) -> None:
                 partial(report_html, workspace.analysis),
                 named(source, "report.html"),
             )
+        with _card("Workbook", "grid_on", "For Excel: the tables, and a sheet that predicts."):
+            workbook_button(analysis)
         with _card(
             "Model file", "save", "To predict later, here or in a terminal. It has no rows."
         ):

@@ -72,7 +72,7 @@ def choose_model(workspace: Workspace) -> tuple[Model | None, Analysis | None]:
     return model, analysis
 
 
-def caution(analysis: Analysis) -> None:
+def caution(analysis: Analysis, subject: str) -> None:
     """Intervals are only as good as the assumptions behind them."""
     with st.spinner("Checking the model"):
         found = analysis.verdict
@@ -80,5 +80,5 @@ def caution(analysis: Analysis) -> None:
         st.page_link(
             HOME / "pages" / "diagnose.py",
             label=f":orange[:material/warning: **{literal(found.title)}.**] "
-            "See Diagnose before you rely on these predictions.",
+            f"See Diagnose before you rely on {subject}.",
         )

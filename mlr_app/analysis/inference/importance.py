@@ -1,0 +1,109 @@
+"""How much each whole feature matters.
+
+A feature's contribution to a row is the prediction, less the prediction averaged over that
+feature's values. Its importance is the mean absolute deviation of its contributions: a square
+would let one odd row of a rare level lead. It is a property of the fitted function, so reference
+levels, units and centring cannot change it.
+"""
+
+from collections import defaultdict
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+import pandas as pd
+
+from mlr_app.analysis.design.encoding import Encoding
+from mlr_app.analysis.design.features import BLANK
+from mlr_app.analysis.design.matrix import Design, sample_positions
+from mlr_app.analysis.inference.effects import (
+    ALONE,
+    FeatureTerms,
+    dependent_terms,
+    position_of,
+    redundancies,
+)
+from mlr_app.analysis.inference.fitting import Result
+from mlr_app.analysis.inference.statistics import joint_test
+from mlr_app.memo import remembered
+from mlr_core import Matrix, Vector
+
+SAMPLED_ROWS = 10_000
+NEGLIGIBLE = 1e-9  # of the target's deviation
+
+
+@remembered()
+def importance_table(result: Result) -> pd.DataFrame:
+    """`feature`, `importance` and the `p_value` of dropping it whole, with the strongest first."""
+    sample, encoding = _Sample.of(result.design), result.design.encoding
+    features = {
+        name: [FeatureTerms.of(encoding, each) for each in parts]
+        for name, parts in whole_features(encoding).items()
+    }
+    rows = []
+    with np.errstate(all="ignore"):  # a descent may have diverged
+        slopes = _attributed(result, sample, list(features.values()))
+        for name, parts in features.items():
+            positions, columns = sample.contributions(parts)
+            size = sample.shares @ np.abs(columns @ slopes[positions])
+            size = 0.0 if size < NEGLIGIBLE else size * sample.scale[-1]
+            rows.append((name, size, joint_test(result, positions).p_value))
+    table = pd.DataFrame(rows, columns=["feature", "importance", "p_value"])
+    return table.sort_values("importance", ascending=False, kind="stable", ignore_index=True)
+
+
+def whole_features(encoding: Encoding) -> dict[str, list[str]]:
+    """Each feature, with the marker of its filled gaps if it has one."""
+    parts = defaultdict(list)
+    for feature in encoding.features:
+        parts[feature.column if feature.part == BLANK else feature.name].append(feature.name)
+    return dict(parts)
+
+
+@dataclass(frozen=True, eq=False)
+class _Sample:
+    X: Matrix  # of every fitted row
+    rows: np.ndarray | slice
+    shares: Vector  # the weights of those rows, which add up to 1
+    means: Vector
+    scale: Vector
+
+    @classmethod
+    def of(cls, design: Design) -> Self:
+        part, problem = design.training, design.problem
+        is_small = len(part) <= SAMPLED_ROWS
+        rows = slice(None) if is_small else sample_positions(len(part), SAMPLED_ROWS)
+        weights = np.ones_like(part.y[rows]) if part.weights is None else part.weights[rows]
+        scale = problem.standardised.scale
+        return cls(part.X, rows, weights / weights.sum(), problem.summary.mean, scale)
+
+    def contributions(self, parts: list[FeatureTerms]) -> tuple[np.ndarray, Matrix]:
+        """A feature's terms, and the centred columns that their standardised slopes multiply."""
+        positions, terms = np.concatenate([each.positions for each in parts]), parts[0]
+        columns = np.array([self.X[self.rows, position] for position in positions])
+        # Averaging a product over this feature leaves its mean times the partner.
+        for at in np.flatnonzero(terms.partners != ALONE):  # a marker is in no interaction
+            own_mean = self.means[position_of(terms.encoding)[terms.own[at][0]]]
+            columns[at] -= own_mean * self.X[self.rows, terms.partners[at]]
+        columns -= (columns @ self.shares)[:, None]
+        columns /= self.scale[positions, None]
+        return positions, columns.T
+
+
+def _attributed(result: Result, sample: _Sample, features: list[list[FeatureTerms]]) -> Vector:
+    """Of all standardised slopes that give this fit, those that credit redundant features least.
+
+    Which of a category's levels the fit found redundant depends on its reference. This does not.
+    """
+    slopes, dependent = result.standardised_slopes, dependent_terms(result)
+    if not dependent.size or not np.isfinite(slopes).all():
+        return slopes
+    variance = np.zeros((len(slopes), len(slopes)))
+    for parts in features:
+        if any(np.isin(terms.positions, dependent).any() for terms in parts):
+            positions, columns = sample.contributions(parts)
+            variance[np.ix_(positions, positions)] += (columns.T * sample.shares) @ columns
+    ties = redundancies(result) * sample.scale[:-1, None]
+    normal = ties.T @ variance
+    steps = np.linalg.lstsq(normal @ ties, normal @ slopes, rcond=1e-10)[0]
+    return np.asarray(slopes - ties @ steps)

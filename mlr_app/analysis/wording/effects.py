@@ -1,0 +1,149 @@
+"""Average effects in the user's units and in plain words. They claim no cause."""
+
+import math
+
+import numpy as np
+import pandas as pd
+
+from mlr_app import phrases
+from mlr_app.analysis.design.encoding import Encoding
+from mlr_app.analysis.design.features import BLANK, Feature
+from mlr_app.analysis.inference.effects import PERIODS, RATIO, Effect, average_effects, step_of
+from mlr_app.analysis.inference.fitting import Result
+from mlr_app.analysis.inference.importance import importance_table, whole_features
+from mlr_app.analysis.inference.uncertainty import CONFIDENCE
+from mlr_app.memo import remembered
+from mlr_app.reading import Kind
+
+COLUMNS = ["feature", "change", "effect", "lower", "upper", "unit", "p_value", "meaning"]
+WILDEST_RATIO = math.log(1e4)  # beyond this, a percentage tells nothing
+LEVELS_TOLD = 2
+CAVEAT = (
+    "Each compares rows whose other features are the same. "
+    "It shows what goes together, not what causes what."
+)
+
+
+@remembered()
+def effect_table(result: Result) -> pd.DataFrame:
+    """A row for each effect, the strongest feature's first. A logged target's are percentages."""
+    encoding, effects = result.design.encoding, average_effects(result)
+    parts, logged, rows = whole_features(encoding), encoding.target.logged, []
+    for name in importance_table(result)["feature"]:
+        for effect in (each for part in parts[name] for each in effects[part]):
+            ends = effect.estimate + np.array([0, -effect.margin, effect.margin])
+            with np.errstate(over="ignore"):
+                numbers = (100 * np.expm1(ends) if logged else ends).tolist()
+            words, unit = effect_sentence(encoding, effect), "%" if logged else None
+            rows.append((name, _change(effect), *numbers, unit, effect.p_value, words))
+    return pd.DataFrame(rows, columns=COLUMNS)
+
+
+def leading_effects(result: Result, features: int) -> dict[str, list[str]]:
+    """Sentences for the strongest features. Of many levels, only the clearest are told."""
+    table, told = effect_table(result), {}
+    for name in table["feature"].unique()[:features]:
+        own = table[table["feature"] == name].assign(size=lambda rows: -rows["effect"].abs())
+        clearest = own.sort_values(["p_value", "size"], kind="stable")[:LEVELS_TOLD]
+        told[name] = clearest.sort_index()["meaning"].tolist()
+    return told
+
+
+def what_matters(result: Result) -> str:
+    """The strongest features, as a sentence."""
+    table = importance_table(result)
+    names = table["feature"][(table["importance"] > 0) & ~(table["p_value"] > 1 - CONFIDENCE)]
+    if names.empty:
+        return "No feature clearly matters on its own."
+    first, *others = names[:3]
+    if not others:
+        return f"{first} is the one feature that clearly matters."
+    return f"{first} matters most, then {phrases.listing(others)}."
+
+
+def caveat(result: Result) -> str:
+    """How the effects are to be read."""
+    is_optimistic = result.design.spec.searched and result.uncertainty
+    return CAVEAT + " A search chose the terms, so intervals are optimistic." * bool(is_optimistic)
+
+
+def importance_meaning(encoding: Encoding) -> str:
+    return f"How far each feature typically moves the prediction of {encoding.target.label}."
+
+
+def effect_sentence(encoding: Encoding, effect: Effect) -> str:
+    feature, target = effect.feature, encoding.target.name
+    rows = (
+        f"Rows with {feature.column if feature.part == BLANK else feature.name} {_change(effect)}"
+    )
+    if not math.isfinite(effect.estimate):
+        return f"{rows} cannot be compared, as the fit has no estimate for a term that this needs."
+    if effect.estimate == 0 and not effect.turns:
+        return f"{rows} get the same prediction."
+    text = f"{rows} have {target} {gap(encoding, effect.estimate)} on average"
+    return " ".join([text + _interval(encoding, effect), *_qualifications(encoding, effect)])
+
+
+def gap(encoding: Encoding, difference: float) -> str:
+    """A difference on the scale that was fitted, such as "higher by 12%"."""
+    return f"{_direction(difference)} by {_size(encoding, difference)}"
+
+
+def more(feature: Feature, step: float) -> str:
+    """A step up in a quantity, such as "one unit higher"."""
+    if feature.logged:
+        return f"{RATIO - 1:.0%} higher"
+    if feature.kind is Kind.DATE:
+        return f"{PERIODS[step]} later"
+    if feature.whole and feature.high - feature.low == 1:
+        return f"{feature.show(feature.high)} rather than {feature.show(feature.low)}"
+    unit = "percentage point" if feature.written.percent else "unit"
+    return f"one {unit} higher" if step == 1 else f"{phrases.number(step)} {unit}s higher"
+
+
+def _change(effect: Effect) -> str:
+    feature = effect.feature
+    if effect.levels is None:
+        return more(feature, step_of(feature))
+    if feature.part == BLANK:
+        return "blank rather than at its median"
+    baseline, level = (feature.levels[each] for each in effect.levels)
+    return f'"{level}" rather than "{baseline}"'
+
+
+def _interval(encoding: Encoding, effect: Effect) -> str:
+    if not math.isfinite(effect.margin):
+        return "."
+    lead = f"{CONFIDENCE:.0%} interval"
+    margin = math.copysign(effect.margin, effect.estimate)
+    near, far = effect.estimate - margin, effect.estimate + margin
+    if abs(effect.estimate) > effect.margin:
+        return f" ({lead}: {_size(encoding, near)} to {_size(encoding, far)})."
+    ends = (f"{_size(encoding, end)} {_direction(end)}" for end in sorted([near, far]))
+    return f", but it may be either way ({lead}: {' to '.join(ends)})."
+
+
+def _qualifications(encoding: Encoding, effect: Effect) -> list[str]:
+    name, remarks = effect.feature.name, []
+    if effect.turns:
+        remarks.append("The curve both rises and falls, so the average hides much.")
+    elif encoding.is_curved(name):
+        remarks.append("It varies along the curve.")
+    if partners := encoding.partners(name):
+        remarks.append(f"It depends on {phrases.listing(partners, 3)}.")
+    if effect.includes:
+        tied = phrases.listing((encoding.terms[at].name for at in effect.includes), 2)
+        remarks.append(f"It includes what goes with {tied}.")
+    return remarks
+
+
+def _direction(difference: float) -> str:
+    return "lower" if difference < 0 else "higher"
+
+
+def _size(encoding: Encoding, difference: float) -> str:
+    if not encoding.target.logged:
+        return phrases.number(abs(difference))
+    if abs(difference) > WILDEST_RATIO:
+        return f"{phrases.number(abs(difference), 3)} in logarithms"
+    return f"{phrases.number(100 * abs(math.expm1(difference)), 3)}%"
