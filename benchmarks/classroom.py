@@ -46,7 +46,7 @@ def attend(address: str, student: int, rows: int, bell: Barrier) -> tuple[Visito
     bell.wait(PATIENCE_SECONDS)
     visitor.go_to("")
     visitor.upload("homework.csv", first)
-    for solver in ("Momentum", "Ridge", "Exact (auto)"):
+    for solver in ("Momentum", "Ridge", "Exact least squares"):
         visitor.choose("Solver", solver)
         look(solver)
     for page in ("data", "compare", "diagnose", "predict"):

@@ -12,7 +12,7 @@ from playwright.sync_api import sync_playwright
 
 from benchmarks.tables import SHAPES, generated_csv, shape_name
 from benchmarks.timing import duration, print_table
-from mlr_app.analysis.solvers.kinds import SOLVERS
+from mlr_app.ui.fit.solver_controls import MENU
 from tests.browser.dashboard import Dashboard, launch, serving
 
 TABS = {
@@ -53,8 +53,8 @@ def visit(tab: Dashboard, file: Path) -> Iterator[tuple[str, float]]:
     tab.page.add_init_script(WATCH)
     tab.open().page.locator(".equation").wait_for()
     yield "Upload, to the Fit page", until_idle(tab, upload)
-    for method in reversed(SOLVERS.values()):
-        yield f"Fit: {method.title}", until_idle(tab, partial(tab.choose, "Solver", method.title))
+    for title in reversed(MENU.values()):
+        yield f"Fit: {title}", until_idle(tab, partial(tab.choose, "Solver", title))
     for page, tabs in TABS.items():
         yield page, until_idle(tab, partial(tab.go_to, page))
         for name in tabs:

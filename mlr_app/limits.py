@@ -18,6 +18,7 @@ DESIGN_CELLS = 250_000_000  # rows times terms: 2 GB of numbers
 LEVELS = 500
 DEGREE = 15
 ITERATIONS = 100_000
+SANDBOX_ROWS = 300
 SCRIPT_CELLS = 1_000_000  # rows times terms, in a NumPy script
 EXPORTED_RESIDUALS = 100_000  # in a workbook: a tenth of Excel's rows, and a few seconds to write
 MODEL_FILE_BYTES = 64 * MEGABYTE

@@ -7,6 +7,7 @@ import numpy as np
 
 from mlr_app import phrases
 from mlr_app.analysis.design.features import Feature
+from mlr_app.analysis.lab.sandbox import VIEW, Sandbox
 from mlr_app.analysis.lab.scene import Axis, Points, Scene, parts_of
 from mlr_app.figures.style import GREEN, GREY, ORANGE, PINK, RED, SKY, chart_text, scene_text
 from mlr_app.reading import Kind
@@ -42,14 +43,28 @@ def scene_data(scene: Scene, colour_by: Feature | str, sticks: bool, ghost: bool
         "caption": scene.caption,
     }
     if ghost and design.has_enough_rows:
-        data["ghost"] = scene.shape(scene.optimum.least_squares.solution.parameters[None])[
-            0
-        ].tolist()
+        exact = scene.optimum.least_squares.solution.parameters
+        data["ghost"] = scene.shape(exact[None])[0].tolist()
     if sticks:
         some = slice(None, None, -(-len(training.heights) // MOST_STICKS))
         tips = [values[some].tolist() for values in (*training.places, training.heights)]
         data["sticks"] = {"tips": tips, "basis": packed(scene.basis(training.terms[some]))}
     return data
+
+
+def with_editing(scene: dict[str, Any], sandbox: Sandbox) -> dict[str, Any]:
+    """`scene_data` with points to drag, on axes that keep still unless a point lies beyond them."""
+    values = np.array(list(sandbox.points.values())).T
+    across, up = (
+        [min(low - (high - low) / 25, *seen - 0.1), max(high + (high - low) / 25, *seen + 0.1)]
+        for (low, high), seen in zip(VIEW, values, strict=True)
+    )
+    return scene | {
+        "axes": [scene["axes"][0] | {"range": across}, scene["axes"][1]],
+        "heights": up,
+        "points": [[row, *place] for row, place in sandbox.points.items()],
+        "caption": "Drag a point to move it, or off the chart to remove it. Click to add one.",
+    }
 
 
 def packed(matrix: Matrix) -> dict[str, Any]:

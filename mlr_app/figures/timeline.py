@@ -1,26 +1,28 @@
-"""Runs, contours and sliders, as data for the timeline's script to draw."""
+"""Runs and the equation, as data for the timeline's script to draw."""
 
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
 import numpy as np
 
-from mlr_app import limits, phrases
-from mlr_app.analysis.inference.fitting import Result
-from mlr_app.analysis.lab.advice import pace
-from mlr_app.analysis.lab.contours import Contours, coefficient_names, is_standardised
-from mlr_app.analysis.lab.runs import Run, iteration_stops
+from mlr_app import phrases
+from mlr_app.analysis.lab.contours import Contours
+from mlr_app.analysis.lab.runs import Run
 from mlr_app.analysis.lab.scene import Scene
+from mlr_app.analysis.lab.shrinkage import Constraint
+from mlr_app.analysis.lab.starts import Starts
+from mlr_app.analysis.solvers.settings import COST_NAMES
 from mlr_app.analysis.wording.equation import digits_needed
 from mlr_app.figures import style
 from mlr_app.figures.scene import packed
-from mlr_core import Descent
-from mlr_core.advice import rate_ladder, survey
+from mlr_app.memo import lazy
+from mlr_core import Cost, Matrix
 
 EQUATION_TERMS = 7
 ROOM_FOR_NAMES = 120  # characters: more would crowd out the chart below the equation
 LONGEST_NAME = 24
+ROUNDING = 1e-12  # of a coefficient's final value
+WIDEST_VIEW = 3  # of the rows' own span, on either side of it
 COLOURS = {
     "fit": style.BLUE,
     "optimum": style.GREEN,
@@ -30,6 +32,7 @@ COLOURS = {
     "oscillates": style.ORANGE,
     "diverges": style.RED,
 }
+KEPT_COLOURS = [style.ORANGE, "#9a6fd8", style.RED, style.GREY]
 
 
 @dataclass(frozen=True)
@@ -37,84 +40,112 @@ class Views:
     """All that moves with a step. Each needs only a few numbers, however large the model."""
 
     scene: Scene
-    contours: Contours | None
+    contours: Contours | None = None
+    constraint: Constraint | None = None
+    cost: Cost = "half-mse"
 
-    def run_data(self, run: Run) -> dict[str, Any]:
-        design, parameters = self.scene.optimum.design, run.parameters
-        with np.errstate(all="ignore"):  # a diverging run may overflow
-            tracks = {
-                "mse": 2 * design.problem.loss(parameters)[:, None],
-                "shape": self.scene.shape(parameters),
-                "estimates": design.problem.to_raw(parameters)[:, self._terms[:EQUATION_TERMS]],
+    def run_data(self, run: Run, only: tuple[str, ...] = ()) -> dict[str, Any]:
+        tracks = self._tracks(run.parameters)
+        return _run_data(run, {name: tracks[name] for name in only or tracks if name in tracks})
+
+    def blend_data(self, starts: Starts, runs: list[Run]) -> dict[str, Any]:
+        """`runs` are those from the nodes of `starts`. See `Starts.coefficients`."""
+        known = [self._tracks(run.parameters) for run in runs]
+        with np.errstate(all="ignore"):
+            parts = {
+                name: starts.coefficients(np.array([each[name] for each in known]))
+                for name in known[0]
             }
-            if design.held_out_problem:
-                tracks["heldOut"] = 2 * design.held_out_problem.loss(parameters)[:, None]
-            if self.contours:
-                tracks["place"] = self.contours.place(parameters)
         return {
-            "steps": run.steps.tolist(),
-            "outlook": run.outlook,
-            "tracks": {name: packed(track) for name, track in tracks.items()},
+            "centre": starts.centre.tolist(),
+            "unit": starts.unit.tolist(),
+            "parts": [
+                _run_data(run, {name: part[place] for name, part in parts.items()})
+                for place, run in enumerate(runs)
+            ],
         }
 
+    def loss_data(self) -> dict[str, Any]:
+        problem = self.scene.optimum.design.problem
+        least = problem.residual_sum_of_squares / problem.total_weight / 2 * self._cost_factor
+        return {"title": COST_NAMES[self.cost], "least": float(np.nan_to_num(least))}
+
     def equation_data(self) -> dict[str, Any]:
-        optimum = self.scene.optimum
-        encoding, hidden = optimum.design.encoding, len(self._terms[EQUATION_TERMS:])
-        names = [encoding.names[term] if term else "" for term in self._terms[:EQUATION_TERMS]]
+        optimum, (written, hidden) = self.scene.optimum, self._terms
+        encoding = optimum.design.encoding
+        names = [encoding.names[term] if term else "" for term in written]
         if sum(map(len, names)) > ROOM_FOR_NAMES:
             names = [*map(_brief, names)]
         return {
             "target": encoding.target.label,
             "names": names,
+            "negligible": (ROUNDING * np.abs(np.nan_to_num(optimum.estimates[written]))).tolist(),
             "digits": digits_needed(encoding, optimum.estimates),
             "rest": f"+ {phrases.count(hidden, 'more term')}" if hidden else "",
         }
 
-    def contour_data(self, result: Result) -> dict[str, Any] | None:
-        if (contours := self.contours) is None:
-            return None
-        standardised = is_standardised(result)
-        caption = "Standardised" if standardised else "In your units"
-        if others := [name for name in coefficient_names(result) if name not in contours.names]:
-            rest = (
-                phrases.shorten(others[0], 20) if len(others) == 1 else f"the other {len(others)}"
-            )
-            caption += f", with {rest} refitted at each point"
-        return {
-            "titles": [style.chart_text(_brief(name)) for name in contours.names],
-            "optimum": contours.optimum.tolist(),
-            "ellipses": contours.ellipses().tolist(),
-            "caption": f"{caption}.",
-        }
+    def heights(self, of_rows: list[float], run: Run, marked: list[int]) -> list[float]:
+        """The rows' range, widened so that the surface is in sight from the start.
 
-    @cached_property
-    def _terms(self) -> np.ndarray:
-        """Those that the equation writes out: all that have an estimate, unless it is absent."""
+        It grows by quarters, so that it seldom changes. `marked` vertices must show at the start.
+        """
+        (low, high), tracks = of_rows, self._tracks(run.parameters)
+        basis, shapes = self.scene.basis(self.scene.grid_terms), tracks["shape"]
+        descending = shapes[(tracks["loss"] <= tracks["loss"][0]).ravel()]
+        seen = np.append(descending @ basis.mean(axis=0), basis[marked] @ shapes[0])
+        quarter = (high - low) / 4
+        beyond = np.array([low - seen.min(initial=low), seen.max(initial=high) - high]) / quarter
+        reachable = (beyond > 1e-6) & (beyond <= 4 * WIDEST_VIEW)
+        below, above = np.where(reachable, np.ceil(beyond + 0.3), 0).tolist()
+        return [low - below * quarter, high + above * quarter]
+
+    def _tracks(self, parameters: Matrix) -> dict[str, Matrix]:
+        design = self.scene.optimum.design
+        with np.errstate(all="ignore"):  # a diverging run may overflow
+            tracks = {
+                "loss": self._cost_factor * design.problem.loss(parameters)[:, None],
+                "shape": self.scene.shape(parameters),
+                "estimates": design.problem.to_raw(parameters)[:, self._terms[0]],
+            }
+            if held_out := design.held_out_problem:
+                tracks["heldOut"] = self._cost_factor * held_out.loss(parameters)[:, None]
+            if self.contours:
+                tracks["place"] = self.contours.place(parameters)
+            if self.constraint:
+                tracks["place"] = self.constraint.place(parameters)
+                tracks["contours"] = self.constraint.contours(parameters)
+                tracks["edge"] = self.constraint.edge(parameters)
+        return tracks
+
+    @property
+    def _cost_factor(self) -> int:
+        return 2 if self.cost == "mse" else 1
+
+    @lazy
+    def _terms(self) -> tuple[np.ndarray, int]:
+        """Those that the equation writes out, the drawn ones before all, and how many are left."""
         optimum = self.scene.optimum
-        absent = np.isnan(optimum.estimates) | (
-            (not optimum.is_least_squares) & (optimum.estimates == 0)
-        )
-        absent[0] = not optimum.design.spec.intercept
-        return np.flatnonzero(~absent) if not absent.all() else np.array([0])
+        absent = np.isnan(optimum.estimates)
+        absent[0] = not optimum.design.spec.intercept and not absent[1:].all()
+        drawn = np.append(True, self.scene.moving)
+        # The drawn features take turns, so that one with many terms leaves room for the other.
+        turn = np.zeros(len(drawn))
+        for axis in self.scene.axes:
+            own = optimum.design.encoding.involving(axis.feature.name) + 1
+            turn[own] = np.maximum(turn[own], np.arange(len(own)))
+        ranked = np.lexsort([optimum.estimates == 0, turn, ~drawn])
+        ranked = ranked[~absent[ranked]]
+        return np.sort(ranked[:EQUATION_TERMS]), len(ranked[EQUATION_TERMS:])
+
+
+def _run_data(run: Run, tracks: dict[str, Matrix]) -> dict[str, Any]:
+    return {
+        "steps": run.steps.tolist(),
+        "outlook": run.outlook,
+        "tracks": {name: packed(track) for name, track in tracks.items()},
+    }
 
 
 def _brief(name: str) -> str:
     """Cut in the middle, because a term's level or power is at its end."""
     return name if len(name) <= LONGEST_NAME else f"{name[: LONGEST_NAME - 9]}…{name[-8:]}"
-
-
-def slider_data(descent: Descent, result: Result) -> dict[str, Any]:
-    problem = result.design.problem
-    outlook = survey(descent, problem)
-    return {
-        "rate": result.solution.learning_rate,
-        "automatic": descent.learning_rate is None,
-        "pace": pace(descent, result) or "",
-        "rates": rate_ladder(descent, problem).tolist(),
-        "paces": list(outlook.paces) if outlook else [],
-        "best": outlook.best_rate if outlook else None,
-        "iterations": descent.iterations,
-        "stops": iteration_stops(descent).tolist(),
-        "mostIterations": limits.ITERATIONS,
-        "leastMse": float(np.nan_to_num(problem.residual_sum_of_squares / problem.total_weight)),
-    }

@@ -4,14 +4,16 @@ Every field is undone, linked and saved by its name and type. So a new one needs
 project files that lack it, and a released one keeps its name.
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from typing import Literal, Self
 
 from mlr_app.analysis.design.spec import Spec
+from mlr_app.analysis.lab.sandbox import Sandbox
 from mlr_app.analysis.solvers.kinds import SOLVERS, name_of
 from mlr_app.errors import refuse_unknown
 from mlr_app.reading import ReadOptions
-from mlr_core import Solver
+from mlr_core import Descent, Solver
 
 
 @dataclass(frozen=True)
@@ -23,6 +25,8 @@ class View:
     colour: str = ""
     sticks: bool = False
     ghost: bool = True
+    by_hand: bool = False
+    kept: tuple[Solver, ...] = ()  # descents, to be run beside the chosen one
     penalty: Literal["ridge", "lasso", "elastic-net"] = "lasso"  # the one on the Compare page
     searched: tuple[str, ...] = ()  # features shown beside the strongest, on Explain and Predict
 
@@ -51,6 +55,7 @@ class Choices:
     pin: Pin | None = None
     remedy: AppliedRemedy | None = None
     lesson: str | None = None
+    sandbox: Sandbox = field(default_factory=Sandbox)
     typed: tuple[tuple[str, float | str], ...] = ()  # a feature's number, or its level
 
     def __post_init__(self) -> None:
@@ -58,6 +63,16 @@ class Choices:
 
     def solver_named(self, name: str) -> Solver:
         return next((each for each in self.solvers if name_of(each) == name), SOLVERS[name].default)
+
+    def without_starts(self) -> Self:
+        """For a model of other columns, in which a start's numbers would mean something else."""
+
+        def cleared(solvers: tuple[Solver, ...]) -> Iterator[Solver]:
+            return (replace(s, start=None) if isinstance(s, Descent) else s for s in solvers)
+
+        view = replace(self.view, kept=tuple(dict.fromkeys(cleared(self.view.kept))))
+        tuned = tuple(s for s in cleared(self.solvers) if s != SOLVERS[name_of(s)].default)
+        return replace(self, solvers=tuned, view=view)
 
     def with_solver(self, solver: Solver) -> Self:
         """The same settings give an equal value, in whatever order they were made."""

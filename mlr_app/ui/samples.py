@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from mlr_app.analysis.design.spec import Spec
+from mlr_app.analysis.lab import sandbox
 from mlr_app.project.choices import Choices
 
 
@@ -15,6 +16,7 @@ class Sample:
     generate: Callable[[Choices], bytes] | None = None  # in place of a file
 
 
+SANDBOX = "sandbox"
 # Keyed by the file's name in data/.
 SAMPLES = {
     "deliveries": Sample("Delivery times", Spec("minutes", ("distance_km", "stops"))),
@@ -26,5 +28,10 @@ SAMPLES = {
     "houses": Sample("House prices", Spec("price", ("area_m2", "age_years", "district"))),
     "bodies": Sample("Height and arm span", Spec("weight_kg", ("height_cm", "arm_span_cm"))),
     "harvest": Sample("Fertiliser and harvest", Spec("harvest_t", ("fertiliser_kg",))),
+    SANDBOX: Sample(
+        "Sandbox: make your own",
+        Spec(sandbox.TARGET, sandbox.FEATURES[:1]),
+        generate=lambda choices: choices.sandbox.csv,
+    ),
 }
 FIRST_SAMPLE = "deliveries"

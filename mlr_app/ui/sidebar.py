@@ -7,8 +7,9 @@ import streamlit as st
 from mlr_app import phrases
 from mlr_app.reading import Kind
 from mlr_app.ui.feature_list import feature_list
+from mlr_app.ui.fit.sandbox import sandbox_controls
 from mlr_app.ui.row_controls import row_controls
-from mlr_app.ui.samples import SAMPLES
+from mlr_app.ui.samples import SAMPLES, SANDBOX
 from mlr_app.ui.session import session, workspace
 from mlr_app.ui.term_controls import term_controls
 from mlr_app.ui.uploads import file_in_use, upload_box
@@ -23,6 +24,8 @@ def sidebar() -> None:
     current = workspace()
     with st.container():
         _source(current)
+        if current.sample == SANDBOX:
+            sandbox_controls(current)
     with st.container():
         _own_data()
     if current.file is None:

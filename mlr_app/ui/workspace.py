@@ -116,10 +116,15 @@ class Workspace:
         features = self.spec.features
         if self.has_default_features or features == (target,):
             features = self._default_features(target)
-        self.choose(spec=self.spec.with_columns(target, features))
+        self._choose_columns(target, features)
 
     def choose_features(self, features: list[str]) -> None:
-        self.choose(spec=self.spec.with_columns(self.spec.target, tuple(features)))
+        self._choose_columns(self.spec.target, tuple(features))
+
+    def _choose_columns(self, target: str, features: tuple[str, ...]) -> None:
+        if (target, features) != (self.spec.target, self.spec.features):
+            self.choose(**vars(self.choices.without_starts()))
+        self.choose(spec=self.spec.with_columns(target, features))
 
     @property
     def has_default_features(self) -> bool:

@@ -18,7 +18,8 @@ from mlr_app.analysis.solvers.kinds import SOLVERS
 from mlr_app.figures.race import race_chart, sweep_chart
 from mlr_app.paths import HOME
 from mlr_app.project.choices import View
-from mlr_app.ui.fit.timeline import timeline_data
+from mlr_app.ui.fit.lessons import lesson_workspace, open_lesson
+from mlr_app.ui.fit.timeline.frames import timeline_data
 from mlr_app.ui.session import Session
 from mlr_app.ui.workspace import Workspace
 from mlr_core import GradientDescent
@@ -67,7 +68,7 @@ def test_every_kind_of_model_draws_its_own_residuals_and_loss(wide_shop, model, 
     last = np.searchsorted(data["run"]["steps"], 1000, "right") - 1
     final = {name: unpacked(track)[last] for name, track in data["run"]["tracks"].items()}
     weights = workspace.analysis.design.training.weights
-    assert final["mse"][0] == pytest.approx(np.average(result.residuals**2, weights=weights))
+    assert 2 * final["loss"][0] == pytest.approx(np.average(result.residuals**2, weights=weights))
 
     optimum, sticks = workspace.analysis.at_optimum.result, data["scene"]["sticks"]
     shape = Scene.of(optimum).shape(optimum.solution.parameters[None])[0]
@@ -100,7 +101,7 @@ def test_the_loss_is_level_along_a_contour_once_the_rest_is_refitted(shop, stand
         rest = np.column_stack([np.ones(len(table)), table[:, 2]])
         return np.linalg.lstsq(rest, table[:, 3] - table[:, :2] @ place)[1][0]
 
-    through_start = contours.ellipses()[5]
+    through_start = contours.ellipse
     places = [contours.optimum + through_start @ [np.cos(at), np.sin(at)] for at in range(6)]
     assert [*map(refitted_loss, places)] == pytest.approx([refitted_loss([0, 0])] * 6)
 
@@ -117,7 +118,10 @@ def test_thinning_keeps_the_early_steps_and_both_sides_of_a_zigzag(shop):
 
 def test_a_run_of_the_fan_is_the_run_that_a_release_would_make(shop):
     workspace = opened(shop, features=("size", "age"))
-    problem, rates = workspace.analysis.design.problem, timeline_data(workspace)["sliders"]["rates"]
+    problem, rates = (
+        workspace.analysis.design.problem,
+        timeline_data(workspace)["sliders"]["learning_rate"]["stops"],
+    )
     runs = nearby_runs(GradientDescent(iterations=5000), problem, iteration_stops(workspace.solver))
     for rate, run in list(zip(rates, runs, strict=True))[::4]:
         history = GradientDescent(rate, iterations=5000).solve(problem).history
@@ -186,6 +190,7 @@ def test_a_page_says_when_the_optimum_stands_in_for_the_descent(page, iterations
 def run_page(workspace, page="fit"):
     app = AppTest.from_file(str(HOME / "pages" / f"{page}.py"), default_timeout=60)
     app.session_state.session, app.session_state.maths = Session(workspace), True
+    app.session_state.settings = True
     return app.run()
 
 
@@ -196,9 +201,7 @@ def run_page(workspace, page="fit"):
         "momentum": ["Momentum"],
         "adam": ["β₁", "β₂"],
         "sgd": ["Batch size", "Decay", "Seed"],
-        "ridge": ["Penalty α"],
-        "lasso": ["Penalty α"],
-        "elastic-net": ["Penalty α", "L1 ratio"],
+        "elastic-net": ["L1 ratio"],
     }.items(),
 )
 def test_each_solver_shows_its_own_settings_and_its_maths(solver, numbers):
@@ -211,12 +214,67 @@ def test_each_solver_shows_its_own_settings_and_its_maths(solver, numbers):
     assert len(app.latex) == (4 if solver in ("gd", "momentum", "adam", "sgd") else 2)
 
 
-def test_an_automatic_value_is_shown_and_can_be_had_back():
+@pytest.mark.parametrize(
+    ("solver", "setting", "placeholder", "default"),
+    [("momentum", "momentum", "auto 0.", None), ("adam", "beta1", "0.9", 0.9)],
+)
+def test_a_default_is_shown_and_can_be_had_back(solver, setting, placeholder, default):
     workspace = Workspace.of_sample("houses")
-    workspace.choose(solver_name="ridge")
+    workspace.choose(solver_name=solver)
     app = run_page(workspace)
-    assert app.number_input[0].placeholder == f"auto {workspace.analysis.result.solution.alpha:.3g}"
-    app.number_input[0].set_value(2.0).run()
-    assert workspace.analysis.result.solution.alpha == 2
-    app.number_input[0].set_value(None).run()
-    assert workspace.solver.alpha is None
+    assert app.number_input[0].placeholder.startswith(placeholder)
+    for typed, used in [(0.5, 0.5), (None, default)]:
+        app.session_state.settings = True
+        app.number_input[0].set_value(typed).run()
+        assert getattr(workspace.solver, setting) == used
+
+
+@pytest.mark.parametrize(
+    ("solver", "settings", "has_gaps"),
+    [("gd", {}, False), ("gd", {"iterations": 5}, True), ("qr", {}, False), ("ridge", {}, True)],
+)
+def test_gaps_to_the_exact_fit_are_shown_only_where_there_are_any(solver, settings, has_gaps):
+    workspace = Workspace.of_sample("deliveries")
+    workspace.choose(solver_name=solver)
+    workspace.tune(**settings)
+    assert ("Gap" in run_page(workspace).dataframe[0].value) == has_gaps
+
+
+def test_the_exact_solvers_are_one_entry_with_no_contours():
+    workspace = Workspace.of_sample("deliveries")
+    workspace.choose(solver_name="svd")
+    menu = run_page(workspace).selectbox(key="solver")
+    assert len(menu.options) == len(SOLVERS) - 3
+    assert menu.format_func(menu.value) == "Exact least squares"
+    assert not {"contours", "constraint", "sliders"} & timeline_data(workspace).keys()
+
+
+def test_a_lesson_can_be_closed_and_does_not_outlive_its_run():
+    workspace = lesson_workspace("rate")
+    app = run_page(workspace)
+    assert app.title[0].value == "Lesson: Rate too high"
+    next(button for button in app.button if button.label == "Close").click().run()
+    assert app.title[0].value == "Linear regression"
+    assert workspace.solver.learning_rate == 1.2
+
+    for change in (lambda w: w.tune(learning_rate=0.5), lambda w: w.choose_features(["stops"])):
+        change(workspace := lesson_workspace("rate"))
+        assert open_lesson(workspace) is None
+
+
+def test_the_equation_writes_the_drawn_features_however_many_come_before():
+    values = np.random.default_rng(0).normal(size=(200, 13)).round(3)
+    frame = pd.DataFrame(values, columns=[*(f"x{at}" for at in range(12)), "sales"])
+    workspace = opened(frame)
+    workspace.change_view(axes=("x10", "x11"))
+    equation = timeline_data(workspace)["equation"]
+    assert equation["names"][-2:] == ["x10", "x11"]
+    assert equation["rest"] == "+ 6 more terms"
+
+
+def test_the_line_is_within_the_axes_from_the_first_step(shop):
+    workspace = opened(shop, features=("size",))
+    assert timeline_data(workspace)["scene"]["heights"][0] > 0
+    workspace.tune(scaling="z-score")
+    low, high = timeline_data(workspace)["scene"]["heights"]
+    assert low < 0 < shop["sales"].max() < high

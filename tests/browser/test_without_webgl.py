@@ -62,6 +62,13 @@ def test_all_but_the_third_dimension_works(playwright, address):
         assert not {each.get_attribute("d") for each in moving.all()} & {*at_the_end}
         assert np.vstack(flat_lines(page))[:, 1] == pytest.approx(TARGET.mean(), abs=0.1)
 
+        expect(tab.press("Bowl").page.locator(".bowl .ribs")).to_be_visible()
+        tab.press("Fit by hand")
+        page.get_by_label("Handle 1").press("ArrowUp")
+        assert flat_lines(page)[0][0, 1] > TARGET.mean() + 1
+        tab.settle().press("Let descent finish")
+        assert_the_plane_is_seen_from_the_side(page)
+
         page.get_by_label("Exact rate").fill("3")
         page.keyboard.press("Enter")
         expect(page.locator(".pace")).to_have_text("diverges")

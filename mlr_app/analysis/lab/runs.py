@@ -1,21 +1,26 @@
-"""The runs that the timeline can show, thinned: the chosen one, and one for each rate nearby."""
+"""The runs that the timeline can show, thinned: the chosen one, kept ones, and nearby rates'."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from mlr_app import phrases
+from mlr_app.analysis.design.matrix import Design
 from mlr_app.analysis.inference.fitting import Result
 from mlr_app.analysis.lab.advice import expected_steps, roughly
+from mlr_app.analysis.solvers.kinds import kind_of, settings_of
+from mlr_app.analysis.solvers.settings import SETTINGS
 from mlr_app.memo import remembered
-from mlr_core import Descent, Matrix, Problem, Status
+from mlr_core import Descent, History, Matrix, Problem, Status
 from mlr_core.advice import RATES_SURVEYED, is_affordable, rate_ladder, round_numbers, survey
 
 HORIZONS = (5_000, 2_000, 1_000)  # how far ahead the sliders see: the furthest that is quick
 FIRST_STEPS = 120  # all of these are kept; of the rest, pairs of neighbours
 LATER_PAIRS = 140
 FIRST_STEPS_NEARBY = 30
+MOST_KEPT = 4
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,11 +55,45 @@ def chosen_run(result: Result) -> Run:
     if longer and longer != descent and len(history.loss) > descent.iterations:
         solution = longer.solve(problem)
         history = solution.history or history
+    outlook = _outlook(solution.status, len(history.loss) - 1, expected_steps(descent, result))
+    return _recorded(descent, history, outlook)
+
+
+@remembered(MOST_KEPT)
+def kept_run(design: Design, descent: Descent) -> Run:
+    history = descent.solve(design.problem).history
+    assert history
+    return _recorded(descent, history)
+
+
+def run_title(descent: Descent, problem: Problem, beside: Sequence[Descent]) -> str:
+    """The solver and its rate, and any other setting that tells it from the runs beside it."""
+    settings, others = settings_of(descent), [settings_of(other) for other in beside]
+    rate = descent.learning_rate or descent.rate_for(problem)
+    said = [kind_of(descent).title, f"rate {phrases.number(rate, 3)}"]
+    for name, value in settings.items():
+        if name != "learning_rate" and any(each.get(name, value) != value for each in others):
+            said.append(f"{SETTINGS[name].label.lower()} {_written(value)}")
+    return ", ".join(said)
+
+
+def _written(value: object) -> str:
+    match value:
+        case None:
+            return "default"
+        case bool():
+            return "on" if value else "off"
+        case tuple():
+            numbers = [phrases.number(each, 2) for each in value[:3]]
+            return f"({', '.join(numbers)}{', …' if value[3:] else ''})"
+    return str(value)
+
+
+def _recorded(descent: Descent, history: History, outlook: str = "") -> Run:
     last = len(history.loss) - 1
     later = np.geomspace(FIRST_STEPS, max(last, FIRST_STEPS), LATER_PAIRS).astype(int)
     steps = thinned(last, FIRST_STEPS, np.append(later, iteration_stops(descent)))
-    outlook = _outlook(solution.status, last, expected_steps(descent, result))
-    return Run(steps, history.parameters[steps], outlook)
+    return Run(steps, history.parameters_at(steps), outlook)
 
 
 def nearby_runs(descent: Descent, problem: Problem, stops: np.ndarray) -> list[Run]:

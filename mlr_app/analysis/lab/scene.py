@@ -105,12 +105,12 @@ class Scene:
 
     def basis(self, terms: Matrix) -> Matrix:
         """Heights are `basis(terms) @ shape(parameters)`: a few numbers, however many terms."""
-        moving = (terms - self.grid_terms[0])[:, self._moving]
+        moving = (terms - self.grid_terms[0])[:, self.moving]
         return np.column_stack([np.ones(len(terms)), moving])
 
     def shape(self, parameters: Matrix) -> Matrix:
         corner = parameters[:, 0] + parameters[:, 1:] @ self.grid_terms[0]
-        return np.column_stack([corner, parameters[:, 1:][:, self._moving]])
+        return np.column_stack([corner, parameters[:, 1:][:, self.moving]])
 
     def points(self, part: Part) -> Points:
         """Each at the optimum surface plus its residual: its own value, if nothing is held."""
@@ -151,7 +151,8 @@ class Scene:
         return " ".join(said)
 
     @cached_property
-    def _moving(self) -> np.ndarray:
+    def moving(self) -> np.ndarray:
+        """Which terms vary across the picture."""
         return np.asarray(np.ptp(self.grid_terms, axis=0) > 0)
 
     def _terms(self, shown: list[Vector]) -> Matrix:

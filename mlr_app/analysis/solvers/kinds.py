@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, fields, replace
 from enum import Enum, auto
-from typing import Any
+from typing import Any, TypeVar
 
 from mlr_app import limits, phrases
 from mlr_app.analysis.design.matrix import Design
@@ -26,6 +26,7 @@ from mlr_core import (
 
 # (solver, problem, the rate in LaTeX) -> a sentence, and the update in LaTeX
 UpdateRule = Callable[[Any, Problem, str], tuple[str, str]]
+AnySolver = TypeVar("AnySolver", bound=Solver)
 STEP = r"\theta \leftarrow \theta -"
 
 
@@ -134,7 +135,7 @@ def kind_of(solver: Solver) -> SolverKind:
     return SOLVERS[name_of(solver)]
 
 
-def suited(solver: Solver, design: Design) -> Solver:
+def suited(solver: AnySolver, design: Design) -> AnySolver:
     """The solver, without a start that was meant for other terms."""
     if not isinstance(solver, Descent) or solver.start is None:
         return solver

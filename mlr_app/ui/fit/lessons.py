@@ -5,7 +5,9 @@ from typing import Any
 
 import streamlit as st
 
-from mlr_app.ui.session import session, workspace
+from mlr_app.analysis.design.spec import Spec
+from mlr_app.ui.samples import SAMPLES
+from mlr_app.ui.session import session
 from mlr_app.ui.workspace import Workspace
 from mlr_core import SGD, Exact, GradientDescent, Solver
 
@@ -17,6 +19,12 @@ class Lesson:
     sample: str
     solver: Solver
     model: dict[str, Any] = field(default_factory=dict)  # changes to the sample's own spec
+
+    @property
+    def spec(self) -> Spec:
+        own = SAMPLES[self.sample].spec
+        assert own
+        return replace(own, **self.model)
 
 
 LESSONS = {
@@ -48,7 +56,7 @@ LESSONS = {
     "noise": Lesson(
         "SGD noise",
         "Each step follows a single random row, so the path reaches the bottom quickly and then "
-        "never stops jittering. Raise the batch size to 10, and watch it calm down.",
+        "never stops jittering. Under Settings, raise the batch size to 10, and it calms down.",
         "deliveries",
         SGD(learning_rate=0.12, iterations=400, batch_size=1, decay=0.0),
     ),
@@ -69,16 +77,18 @@ def lesson_bar() -> None:
             st.button(lesson.title, type="tertiary", on_click=_start, args=(name,))
 
 
-def lesson_caption() -> None:
-    if name := workspace().choices.lesson:
-        lesson = LESSONS[name]
-        st.markdown(f":primary[:material/school: **{lesson.title}.**] {lesson.look_for}")
+def open_lesson(current: Workspace) -> Lesson | None:
+    """A lesson's words are about its own run, so they go when the model or the solver changes."""
+    lesson = LESSONS.get(current.choices.lesson or "")
+    if lesson and (current.sample, current.solver) == (lesson.sample, lesson.solver):
+        return lesson if current.spec == lesson.spec else None
+    return None
 
 
 def lesson_workspace(name: str) -> Workspace:
     lesson = LESSONS[name]
     opened = Workspace.of_sample(lesson.sample)
-    opened.choose(lesson=name, spec=replace(opened.spec, **lesson.model))
+    opened.choose(lesson=name, spec=lesson.spec)
     opened.use_solver(lesson.solver)
     return opened
 

@@ -1,4 +1,4 @@
-"""What a fit came to: the advice, the scores, the coefficients and the notes."""
+"""What a fit came to: how it ended, the scores, the coefficients and the notes."""
 
 import numpy as np
 import pandas as pd
@@ -6,39 +6,51 @@ import streamlit as st
 
 from mlr_app import phrases
 from mlr_app.analysis.analysis import Analysis
-from mlr_app.analysis.inference.fitting import Scores
+from mlr_app.analysis.inference.fitting import Result, Scores
+from mlr_app.analysis.lab import story
 from mlr_app.analysis.solvers.kinds import kind_of
 from mlr_app.analysis.wording.equation import digits_needed
 from mlr_app.figures.style import RED
 from mlr_app.paths import HOME
+from mlr_app.ui.fit.timeline.frames import is_by_hand
 from mlr_app.ui.widgets import bullets, literal
 from mlr_app.ui.workspace import Workspace
 from mlr_core import Status
 
 NOTICEABLE = 0.01  # a gap, as a share of the exact coefficient
+ROUNDING = 1e-6  # a gap between standardised slopes
 ROWS_IN_SIGHT = 10
 
 
-def advice_box(current: Workspace) -> None:
+def outcome_box(current: Workspace) -> None:
+    """How the run ends and, if it ends badly, what mends it."""
     result = current.analysis.result
-    if advice := current.analysis.advice:
-        words, buttons = st.columns([4, 1], vertical_alignment="center")
-        diverged = result.solution.status is Status.DIVERGED
-        (words.error if diverged else words.warning)(literal(advice.text))
-        buttons = buttons.container(gap="xsmall")
-        for place, fix in enumerate(advice.fixes):
-            buttons.button(
-                literal(fix.label),
-                key=f"fix {place}",
-                type="secondary" if place else "primary",
-                width="stretch",
-                on_click=current.use_solver,
-                args=(fix.solver,),
-            )
+    if is_by_hand(current):
+        st.info(literal(story.by_hand(result)), icon=":material/back_hand:")
+    elif advice := current.analysis.advice:
+        with st.container(horizontal=True, vertical_alignment="center", key="fit-advice"):
+            diverged = result.solution.status is Status.DIVERGED
+            (st.error if diverged else st.warning)(literal(advice.text))
+            with st.container(gap="xxsmall", width="content"):
+                for place, fix in enumerate(advice.fixes):
+                    st.button(
+                        literal(fix.label),
+                        key=f"fix {place}",
+                        type="secondary" if place else "primary",
+                        width="stretch",
+                        on_click=current.use_solver,
+                        args=(fix.solver,),
+                    )
+    elif result.descent:
+        st.success(literal(story.ending(result)), icon=":material/check_circle:")
+    else:
+        st.info(literal(story.ending(result)), icon=":material/info:")
 
 
 def score_cards(analysis: Analysis) -> None:
     result = analysis.result
+    after = "" if result.steps is None else f", after {phrases.count(result.steps, 'step')}"
+    st.subheader(f"Final scores and coefficients{after}", anchor=False)
     _cards("", result.scores, None if result.is_finished else analysis.at_optimum.result.scores)
     if result.held_out_scores:
         _cards("Held-out ", result.held_out_scores, None)
@@ -59,7 +71,7 @@ def _cards(prefix: str, scores: Scores, best: Scores | None) -> None:
 
 
 def coefficient_table(analysis: Analysis) -> None:
-    """The solver's coefficients and, unless it is an exact one, the exact ones beside them."""
+    """The solver's coefficients and, where they differ, the exact ones beside them."""
     design, result = analysis.design, analysis.result
     digits = max(6, digits_needed(design.encoding, analysis.at_optimum.result.estimates))
 
@@ -69,7 +81,7 @@ def coefficient_table(analysis: Analysis) -> None:
     title = kind_of(result.solver).title
     table = pd.DataFrame({"Term": design.encoding.names, title: written(result.estimates)})
     marked = np.zeros(len(table), dtype=bool)
-    if result.least_squares is not result and design.has_enough_rows:
+    if design.has_enough_rows and not _is_exact(result):
         exact = result.least_squares.estimates
         gaps = result.estimates - exact
         table["Exact least squares"] = written(exact)
@@ -83,6 +95,11 @@ def coefficient_table(analysis: Analysis) -> None:
         hide_index=True,
         height="content" if len(table) <= ROWS_IN_SIGHT else "auto",
     )
+
+
+def _is_exact(result: Result) -> bool:
+    gaps = result.standardised_slopes - result.least_squares.standardised_slopes
+    return result.is_finished and bool((np.abs(gaps) < ROUNDING).all())
 
 
 def notes(analysis: Analysis) -> None:

@@ -1,57 +1,96 @@
 """The choice of solver, and those of its hyperparameters that are not the timeline's sliders."""
 
+from dataclasses import replace
+
 import streamlit as st
 
 from mlr_app import phrases
 from mlr_app.analysis.inference.fitting import Result
-from mlr_app.analysis.solvers.kinds import SOLVERS, kind_of, settings_of
+from mlr_app.analysis.solvers.kinds import SOLVERS, Family, kind_of, settings_of
 from mlr_app.analysis.solvers.settings import CONVENTIONS, SETTINGS
 from mlr_app.ui.widgets import bound
 from mlr_app.ui.workspace import Workspace
+from mlr_core import Descent
 
-ON_THE_TIMELINE = ("learning_rate", "iterations")
+ON_THE_TIMELINE = ("learning_rate", "iterations", "alpha")
+METHODS = [name for name, kind in SOLVERS.items() if kind.family is Family.EXACT]
+MENU = {name: kind.title for name, kind in SOLVERS.items() if name not in METHODS[1:]} | {
+    METHODS[0]: "Exact least squares"
+}
 
 
-def solver_controls(current: Workspace, result: Result | None) -> None:
-    """`result` supplies the automatic values. There is none when the fit was refused."""
+def solver_menu(current: Workspace) -> None:
+    """The exact solvers are one entry, and their method is among its settings."""
     name = current.choices.solver_name
     st.selectbox(
         "Solver",
-        SOLVERS,
-        format_func=lambda each: SOLVERS[each].title,
-        help=SOLVERS[name].description,
+        MENU,
+        format_func=MENU.__getitem__,
+        label_visibility="collapsed",
         width=180,
-        **bound("solver", name, lambda new: current.choose(solver_name=new)),
+        **bound("solver", name if name in MENU else METHODS[0], lambda new: _switch(current, new)),
     )
-    elsewhere = (*ON_THE_TIMELINE, *CONVENTIONS)
+
+
+def solver_settings(current: Workspace, result: Result | None) -> None:
+    """`result` supplies the automatic values. There is none, and no slider, for a refused fit."""
+    name = current.choices.solver_name
+    st.markdown(f"**{SOLVERS[name].title}.** {SOLVERS[name].description}")
+    if name in METHODS:
+        st.segmented_control(
+            "Method",
+            METHODS,
+            format_func=lambda each: "Automatic" if each == METHODS[0] else SOLVERS[each].title,
+            required=True,
+            **bound("method", name, lambda new: current.choose(solver_name=new)),
+        )
+    elsewhere = (*CONVENTIONS, *(ON_THE_TIMELINE if result else ()))
     own = [each for each in settings_of(current.solver) if each not in elsewhere]
-    for setting in sorted(own, key=lambda each: SETTINGS[each].type is bool):
-        _control(current, setting, result)
+    if own:
+        with st.container(horizontal=True, vertical_alignment="bottom", key="solver-settings"):
+            for setting in sorted(own, key=lambda each: SETTINGS[each].type is bool):
+                _control(current, setting, result)
+
+
+def _switch(current: Workspace, name: str) -> None:
+    """Descents that share their coordinates share their start, so that they can be compared."""
+    old, new = current.solver, current.choices.solver_named(name)
+    if (
+        isinstance(old, Descent)
+        and isinstance(new, Descent)
+        and (old.standardise, old.scaling) == (new.standardise, new.scaling)
+        and old.start != new.start
+    ):
+        current.use_solver(replace(new, start=old.start))
+    else:
+        current.choose(solver_name=name)
 
 
 def _control(current: Workspace, name: str, result: Result | None) -> None:
+    """A box is empty, and shows the default in grey, until the user gives it a value."""
     solver, setting = current.solver, SETTINGS[name]
-    default = settings_of(kind_of(solver).default)[name]
+    value, default = settings_of(solver)[name], settings_of(kind_of(solver).default)[name]
+    stale = {"start": None} if name == "standardise" else {}  # it was in other units
     choice = bound(
         f"{current.choices.solver_name} {name}",
-        settings_of(solver)[name],
-        lambda new: current.tune(**{name: default if new is None else new}),
+        None if value == default and setting.type is not bool else value,
+        lambda new: current.tune(**{name: default if new is None else new}, **stale),
     )
     if setting.type is bool:
         st.toggle(setting.label, help=setting.help, **choice)
         return
-    in_use = default
-    if result and setting.automatic and settings_of(solver)[name] is None:
-        in_use = setting.automatic(solver, result.design.problem)
+    placeholder = "auto" if default is None else phrases.number(default)
+    if result and setting.automatic and value is None:
+        placeholder += f" {phrases.number(setting.automatic(solver, result.design.problem), 3)}"
     st.number_input(
         setting.label,
-        setting.least,
+        setting.type(setting.least),
         setting.most,
         value=None,
-        step=setting.step,
+        step=setting.type(setting.step) or 1,
         format="%d" if setting.type is int else "%g",
-        placeholder="auto" if in_use is None else f"auto {phrases.number(in_use, 3)}",
+        placeholder=placeholder,
         help=f"{setting.help} Clear it for the default.",
-        width=112,
+        width=120,
         **choice,
     )

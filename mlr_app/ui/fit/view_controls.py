@@ -11,6 +11,7 @@ from mlr_app.analysis.design.matrix import Design
 from mlr_app.analysis.inference.fitting import Result
 from mlr_app.analysis.lab.contours import Contours, coefficient_names
 from mlr_app.analysis.lab.scene import Scene, rank
+from mlr_app.analysis.lab.shrinkage import Constraint, shrinkage
 from mlr_app.figures.scene import LEVEL_COLOURS
 from mlr_app.project.choices import View
 from mlr_app.ui.widgets import bound
@@ -43,24 +44,28 @@ def view_controls(current: Workspace) -> None:
     def field(name: str, value: object) -> dict[str, Any]:
         return bound(f"view {name}", value, lambda new: current.change_view(**{name: new}))
 
-    with st.popover("View", icon=":material/visibility:", key="view", on_change="rerun") as menu:
-        if not menu.open:
-            return
-        scene, contour_map = (st.container(horizontal=True, width="content") for _ in range(2))
-        with scene:
-            if len(features := design.spec.features) > 2:
-                axes = [axis.feature.name for axis in Scene.of(optimum, view.axes).axes]
-                _pair(current, "axes", ("First 3D axis", "Second 3D axis"), features, axes)
-            colour = field("colour", colour_title(view, optimum))
-            st.selectbox("Colour the points by", _colourings(design), width=CHOICE_WIDTH, **colour)
-        with contour_map:
-            names = coefficient_names(analysis.result)
-            if len(names) > 2 and (contours := Contours.of(analysis.result, view.coefficients)):
-                labels = ("Contours across", "Contours up")
-                _pair(current, "coefficients", labels, names, contours.names)
-            with st.container(width=CHOICE_WIDTH, gap="xxsmall"):
-                st.toggle("Residual sticks", **field("sticks", view.sticks))
-                st.toggle("Exact fit, as a ghost", **field("ghost", view.ghost))
+    if len(features := [each.name for each in design.encoding.features]) > 2:
+        axes = [axis.feature.name for axis in Scene.of(optimum, view.axes).axes]
+        _pair(current, "axes", ("First 3D axis", "Second 3D axis"), features, axes)
+    names, pair = _contour_choices(analysis.result, view)
+    if len(names) > 2 and pair:
+        _pair(current, "coefficients", ("Contours across", "Contours up"), names, pair)
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        colour = field("colour", colour_title(view, optimum))
+        st.selectbox("Colour the points by", _colourings(design), width=CHOICE_WIDTH, **colour)
+        with st.container(width=CHOICE_WIDTH, gap="xxsmall"):
+            st.toggle("Residual sticks", **field("sticks", view.sticks))
+            st.toggle("Exact fit, as a ghost", **field("ghost", view.ghost))
+
+
+def _contour_choices(result: Result, view: View) -> tuple[list[str], Sequence[str]]:
+    """The coefficients that the contours could be over, and the two that they are."""
+    if (l1_ratio := result.solution.objective.l1_ratio) is not None:
+        path = shrinkage(result.design, l1_ratio)
+        constraint = Constraint.of(path, view.coefficients)
+        return path.names, constraint.names if constraint else ()
+    contours = Contours.of(result, view.coefficients)
+    return coefficient_names(result), contours.names if contours else ()
 
 
 def _pair(
@@ -76,9 +81,10 @@ def _pair(
         changed = [new if at == place else old for at, old in enumerate(pair)]
         current.change_view(**{name: tuple(changed if len(set(changed)) == 2 else reversed(pair))})
 
-    for place, label in enumerate(labels):
-        choice = bound(label, pair[place], partial(choose, place))
-        st.selectbox(label, options, width=CHOICE_WIDTH, **choice)
+    with st.container(horizontal=True):
+        for place, label in enumerate(labels):
+            choice = bound(label, pair[place], partial(choose, place))
+            st.selectbox(label, options, width=CHOICE_WIDTH, **choice)
 
 
 def _colourings(design: Design) -> dict[str, Feature | str]:

@@ -1,7 +1,9 @@
-// The loss curve, the held-out loss, and the gap that is left to the optimum.
+// The loss curve, the held-out loss, the kept runs, and the gap that is left to the optimum.
 
 import { Chart } from "./chart.js";
 import { element, fillLegend, number } from "./text.js";
+
+const HEADROOM = 100; // above the highest start, when runs are compared
 
 export class LossView {
   constructor(panel) {
@@ -11,32 +13,45 @@ export class LossView {
     const button = panel.querySelector(".scale");
     button.onclick = () => {
       this.isLog = button.ariaPressed = !this.isLog;
-      this.setRun(this.frames, this.least, this.look);
+      this.setRun(this.frames, this.setting);
       this.show(this.index);
     };
   }
 
-  setRun(frames, least, look) {
-    Object.assign(this, { frames, least, look });
-    this.curve = frames.map(({ step, mse }) => [step, mse[0]]);
-    this.heldOut = frames[0].heldOut && frames.map(({ step, heldOut }) => [step, heldOut[0]]);
-    const last = Math.max(frames.at(-1).step, 1);
-    const across = { title: { text: "Step" }, range: [-0.02 * last, 1.02 * last], showgrid: false };
-    const range = this.range();
-    const type = this.isLog ? "log" : "linear";
-    const tickformat = this.least >= 1 ? "" : ",.5~g";
-    const up = { title: { text: "MSE" }, type, range, nticks: 6, tickformat };
-    const decades = this.isLog ? range[1] - range[0] : 0;
-    // Plotly would label every digit of a short logarithmic axis, one on top of the other.
-    if (decades > 0.7) up.dtick = decades < 2.5 ? "D2" : Math.ceil(decades / 6);
-    this.chart.frame([across, up], look);
+  /** The axes stay as they are while a handle `isHeld`, and fit the kept runs if there are any. */
+  setRun(frames, setting) {
+    const { loss, kept, look, isHeld } = setting;
+    Object.assign(this, { frames, setting });
+    this.curve = curveOf(frames, "loss");
+    this.heldOut = frames[0].heldOut && curveOf(frames, "heldOut");
+    const others = kept.map(({ frames }) => curveOf(frames, "loss"));
+    if (!isHeld) {
+      const own = [this.curve, this.heldOut].filter(Boolean);
+      const ceiling = HEADROOM * Math.max(...others.map(([[, first]]) => first));
+      this.frame(kept.length ? others : own, kept.length ? ceiling : Infinity, loss, look);
+    }
+    this.chart.drawing.clear();
+    this.chart.draw("optimum", [this.chart.axes[0].range.map((step) => [step, loss.least])]);
+    others.forEach((curve, at) => this.chart.draw(`kept ${at}`, [curve], kept[at].colour));
     this.chart.draw("ahead", [this.curve]);
-    this.chart.draw("optimum", [across.range.map((step) => [step, least])]);
   }
 
-  range() {
-    const losses = [...this.curve, ...(this.heldOut || [])].map(([, loss]) => loss);
-    const drawn = [...losses, this.least].filter((loss) => loss > 0 && loss < Infinity);
+  frame(curves, ceiling, { title, least }, look) {
+    const last = Math.max(...curves.map((curve) => curve.at(-1)[0]), 1);
+    const across = { title: { text: "Step" }, range: [-0.02 * last, 1.02 * last], showgrid: false };
+    const losses = curves.flat().map(([, loss]) => Math.min(loss, ceiling));
+    const range = this.range(losses, least);
+    const type = this.isLog ? "log" : "linear";
+    const tickformat = least >= 1 ? "" : ",.5~g";
+    const up = { title: { text: title }, type, range, nticks: 6, tickformat };
+    const decades = this.isLog ? range[1] - range[0] : 0;
+    // Plotly would label every digit of a short logarithmic axis, one on top of the other.
+    if (decades > 0.7) up.dtick = decades < 2.2 ? "D2" : Math.ceil(decades / 5);
+    this.chart.frame([across, up], look);
+  }
+
+  range(losses, least) {
+    const drawn = [...losses, least].filter((loss) => loss > 0 && loss < Infinity);
     let [low, high] = [0, Math.max(...drawn)];
     if (this.isLog) {
       // A perfect fit's optimum is only rounding, and would squash the curve.
@@ -47,11 +62,16 @@ export class LossView {
     return [low - margin, high + margin];
   }
 
+  /** Where each frame is in the picture, for the pace of the playback. */
+  get track() {
+    return this.curve.map((point) => this.chart.shares(point).slice(1));
+  }
+
   show(index) {
     this.index = index;
-    const { step, mse, heldOut } = this.frames[index];
+    const [{ step, loss, heldOut }, { least }] = [this.frames[index], this.setting.loss];
     const travelled = this.curve.slice(0, index + 1);
-    this.chart.draw("gap", [[...travelled, [step, this.least], [0, this.least]]]);
+    this.chart.draw("gap", [[...travelled, [step, least], [0, least]]]);
     this.chart.draw("held-out", heldOut ? [this.heldOut.slice(0, index + 1)] : []);
     this.chart.draw("curve", [travelled]);
     this.chart.mark(travelled.at(-1));
@@ -60,9 +80,13 @@ export class LossView {
       element("span", name, element("b", number(value))),
     ];
     fillLegend(this.legend, [
-      entry("fit", "MSE ", mse[0]),
-      entry("optimum", "optimum ", this.least),
+      entry("fit", "", loss[0]),
+      entry("optimum", "least ", least),
       ...(heldOut ? [entry("held-out", "held out ", heldOut[0])] : []),
     ]);
   }
+}
+
+function curveOf(frames, track) {
+  return frames.map((frame) => [frame.step, frame[track][0]]);
 }

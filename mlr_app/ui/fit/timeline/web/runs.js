@@ -18,9 +18,20 @@ export function framesOf(run, lastStep = Infinity) {
   return frames;
 }
 
-/** Where a surface of this shape stands, over each row of the basis. */
-export function heightsOf(basis, shape) {
-  return basis.map((row) => row.reduce((sum, value, index) => sum + value * shape[index], 0));
+/** The frames for some dragged values: a weighted sum of the parts, as `lab/starts.py` explains. */
+export function blendedFrames({ centre, unit, parts }, values) {
+  const z = [1, ...values.map((value, at) => (value - centre[at]) / unit[at])];
+  const weights = z.flatMap((first, at) => z.slice(at).map((second) => first * second));
+  const runs = parts.map((part) => framesOf(part));
+  return runs[0].map(({ step, ...tracks }, index) => {
+    const blend = (name) =>
+      tracks[name].map((_, at) => dot(weights, runs.map((run) => run[index][name][at])));
+    return { step, ...Object.fromEntries(Object.keys(tracks).map((name) => [name, blend(name)])) };
+  });
+}
+
+export function dot(first, second) {
+  return first.reduce((sum, value, index) => sum + value * second[index], 0);
 }
 
 export function clamp(value, low, high) {

@@ -18,6 +18,17 @@ export function number(value, digits = 4) {
 
 export const whole = new Intl.NumberFormat("en", { maximumFractionDigits: 0 }).format;
 
+/** Cut in the middle, because a term's level or power is at its end. */
+export function shortened(name, letters) {
+  const half = Math.max(Math.floor(letters / 2), 4);
+  return name.length > 2 * half ? `${name.slice(0, half)}…${name.slice(1 - half)}` : name;
+}
+
+/** For Plotly's titles, which would read tags. */
+export function chartText(text) {
+  return text.replace(/[&<>%$]/g, (sign) => `&#${sign.charCodeAt(0)};`);
+}
+
 export function element(tag, ...children) {
   const made = document.createElement(tag);
   made.append(...children);
@@ -34,12 +45,14 @@ export function fillLegend(legend, entries) {
   legend.replaceChildren(...items);
 }
 
-export function writeEquation(place, { target, names, digits, rest }, estimates) {
+export function writeEquation(place, { target, names, negligible, digits, rest }, values) {
+  const estimates = values.map((value, at) => (Math.abs(value) < negligible[at] ? 0 : value));
   const terms = names.map((name, index) => {
     const negative = estimates[index] < 0;
     const sign = index ? (negative ? "− " : "+ ") : negative ? "−" : "";
     const size = element("b", number(Math.abs(estimates[index]), digits));
-    return element("span", sign, size, name && ` × ${name}`, " ");
+    const term = element("span", sign, size, name && ` × ${name}`, " ");
+    return Object.assign(term, { className: estimates[index] ? "" : "zero" });
   });
   place.classList.toggle("long", names.length > 4);
   place.replaceChildren(element("span", `${target} = `), ...terms, rest);

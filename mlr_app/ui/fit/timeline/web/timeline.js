@@ -1,14 +1,17 @@
-// Takes what the server sends, and keeps the sliders, the player and the views in step.
+// Takes what the server sends, and keeps the sliders, the player and the panels in step.
 
 import { themeOf } from "../../../web/plotly.js";
-import { ContourView } from "./contours.js";
+import { listKept } from "./kept.js";
 import { LossView } from "./loss.js";
+import { MapPanel } from "./map.js";
 import { Player } from "./player.js";
-import { framesOf } from "./runs.js";
-import { SceneView } from "./scene.js";
-import { Sliders } from "./sliders.js";
+import { Requests } from "./requests.js";
+import { blendedFrames, framesOf } from "./runs.js";
+import { ScenePanel } from "./scene.js";
+import { Slider } from "./sliders.js";
 import { followStep } from "./step-table.js";
 import { writeEquation } from "./text.js";
+import { addTools } from "./tools.js";
 
 const timelines = new WeakMap();
 
@@ -17,90 +20,149 @@ export default function render({ parentElement, data, setTriggerValue }) {
   const root = parentElement.querySelector(".timeline");
   if (!timelines.has(root)) timelines.set(root, new Timeline(root));
   const timeline = timelines.get(root);
-  timeline.send = (change) => setTriggerValue("tuned", change);
+  timeline.requests.send = (requests) => setTriggerValue("asked", requests);
   timeline.receive(data);
   return () => timeline.destroy();
 }
 
 class Timeline {
   constructor(root) {
-    this.root = root;
+    Object.assign(this, { root, requests: new Requests(), sliders: {} });
     this.find = (selector) => root.querySelector(selector);
     this.loss = new LossView(this.find(".loss"));
-    this.contours = new ContourView(this.find(".contours"));
-    this.scene = new SceneView(this.find(".scene"));
-    this.player = new Player(this.find(".player"), (index) => this.show(index));
-    this.sliders = new Sliders(this.find(".sliders"), {
-      preview: (change) => this.preview(change),
-      commit: (settings, options) => this.commit(settings, options),
+    this.map = new MapPanel(this.find(".contours"), {
+      preview: (place) => this.previewStart(this.data.starts, place),
+      commit: (place) => this.ask({ to: "start", place }, "replay"),
     });
+    this.scene = new ScenePanel(this.find(".scene"), {
+      hand: {
+        preview: (heights) => this.previewStart(this.data.hand, heights),
+        commit: (heights) => this.ask({ to: "shape", heights }, "start"),
+      },
+      editPoint: (row, place) => this.ask({ to: "edit", row, place }, "end"),
+    });
+    this.player = new Player(this.find(".player"), {
+      onFrame: (index) => this.show(index),
+      tracks: () => this.charts.map((chart) => chart.track),
+    });
+    for (const part of root.querySelectorAll(".slider")) {
+      const { setting } = part.dataset;
+      this.sliders[setting] = new Slider(part, {
+        preview: (value, stop) => this.previewSetting(setting, stop),
+        commit: (value, playback) => this.ask({ to: "tune", setting, value }, playback),
+      });
+    }
+    const buttons = {
+      ".keep": [{ to: "keep" }, "stay"],
+      ".restart": [{ to: "tune", setting: "start", value: null }, "replay"],
+      ".by-hand": [{ to: "hand", on: true }, "start"],
+      ".finish": [{ to: "hand", on: false }, "replay"],
+    };
+    for (const [button, asked] of Object.entries(buttons)) {
+      this.find(button).onclick = () => this.ask(...asked);
+    }
+    const toggle = () => this.data.hand || this.player.toggle();
+    addTools(root, { redraw: () => this.redraw(), toggle, scene: this.scene });
     this.resizes = new ResizeObserver(() => this.data && this.redraw());
     root.querySelectorAll(".chart").forEach((box) => this.resizes.observe(box));
   }
 
+  /** Those beside the scene that this solver has. */
+  get charts() {
+    const { loss, contours, constraint } = this.data;
+    return [loss && this.loss, (contours || constraint) && this.map].filter(Boolean);
+  }
+
+  ask(request, playback) {
+    this.dragged = null;
+    this.requests.ask(request, playback);
+  }
+
   receive(data) {
-    const isAnswer = this.asked && data.answered !== this.answered;
-    this.answered = data.answered;
-    // The answer to an earlier change would pull a slider back from under the user's hand.
-    if (this.sliders.isDragged || (isAnswer && data.answered !== this.asked.serial)) return;
+    const answered = this.requests.settle(data.answered);
+    // The answer to an earlier change would pull a handle back from under the user's hand.
+    if (this.dragged || answered === "part") return;
     let playback = data.story === this.data?.story ? "stay" : "replay";
-    if (isAnswer && this.asked.replay) playback = "replay";
-    else if (isAnswer) playback = this.player.index === this.player.last ? "end" : "stay";
-    [this.data, this.asked] = [data, null];
-    for (const [name, colour] of Object.entries(data.colours)) {
-      this.root.style.setProperty(`--${name}`, colour);
-    }
-    for (const part of [".sliders", ".loss", ".player"]) this.find(part).hidden = !data.sliders;
-    this.find(".contours").hidden = !data.contours;
-    this.choice = { ...data.sliders, run: data.run };
-    if (data.sliders) this.sliders.set(data.sliders);
-    this.setRun();
+    if (answered === "all") playback = this.requests.playback;
+    [this.data, this.run] = [data, data.run];
+    this.kept = (data.kept ?? []).map((each) => ({ ...each, frames: framesOf(each.run) }));
+    this.path = data.path && framesOf(data.path);
+    this.arrange();
+    this.setFrames(framesOf(data.run, data.sliders?.iterations?.value));
     this.redraw(playback);
   }
 
-  /** Draw the run that a slider points at, from the fan, with no trip to the server. */
-  preview(change) {
-    const { rates, paces } = this.data.sliders;
-    Object.assign(this.choice, change);
-    if (change.rate) {
-      const at = rates.indexOf(change.rate);
-      const run = this.data.fan[at] ?? { ...this.choice.run, outlook: "" };
-      Object.assign(this.choice, { run, pace: paces[at], automatic: false });
+  /** Show the controls and the panels that this solver has. */
+  arrange() {
+    const { colours, sliders, loss, hand, canKeep, run } = this.data;
+    for (const [name, colour] of Object.entries(colours)) {
+      this.root.style.setProperty(`--${name}`, colour);
     }
-    this.setRun();
+    const shown = {
+      ".sliders": sliders,
+      ".loss": loss,
+      ".contours": this.charts.includes(this.map),
+      ".player": loss && !hand,
+      ".by-hand": loss && !hand,
+      ".finish": hand,
+    };
+    for (const [part, isShown] of Object.entries(shown)) this.find(part).hidden = !isShown;
+    this.find(".keep").disabled = !canKeep;
+    for (const [name, slider] of Object.entries(this.sliders)) slider.set(sliders?.[name]);
+    this.sliders.iterations.say(run.outlook);
+    listKept(this.root, this.kept, (place) => this.ask({ to: "forget", place }, "stay"));
+  }
+
+  /** Draw the fit that a slider points at, with no trip to the server. */
+  previewSetting(setting, stop) {
+    this.dragged = setting;
+    if (setting === "alpha") this.setFrames([this.path[stop]]);
+    else {
+      if (setting === "learning_rate") {
+        this.run = this.data.fan[stop] ?? { ...this.run, outlook: "The picture follows on release" };
+      }
+      this.sliders.iterations.say(this.run.outlook);
+      this.setFrames(framesOf(this.run, this.sliders.iterations.value));
+    }
     this.redraw("end");
   }
 
-  commit(settings, { replay }) {
-    settings = { ...this.asked?.settings, ...settings };
-    this.asked = { settings, replay, serial: Math.random() };
-    this.send({ settings, serial: this.asked.serial });
+  /** Likewise the run from a start that is being dragged, on axes that keep still. */
+  previewStart(blend, values) {
+    this.dragged = "start";
+    this.setFrames(blendedFrames(blend, values));
+    this.redraw("start");
   }
 
-  setRun() {
-    const { run, iterations } = this.choice;
-    this.frames = framesOf(run, iterations);
-    this.player.setSteps(this.frames.map((frame) => frame.step));
-    if (this.data.sliders) this.sliders.describe({ ...this.choice, outlook: run.outlook });
+  setFrames(frames) {
+    this.frames = frames;
+    this.player.setSteps(frames.map((frame) => frame.step));
   }
 
   redraw(playback = "stay") {
-    const { scene, contours, sliders, colours, config, equation } = this.data;
-    const look = { theme: themeOf(this.root), colours, config };
-    writeEquation(this.find(".equation"), equation, this.frames.at(-1).estimates); // takes room
-    this.scene.setScene(scene, this.frames[0].shape, look);
-    if (contours) this.contours.setRun(this.frames, contours, look);
-    if (sliders) this.loss.setRun(this.frames, sliders.leastMse, look);
+    const isHeld = this.dragged === "start";
+    const { colours, config, equation, subject, hand } = this.data;
+    const look = { theme: themeOf(this.root), colours, config, subject: JSON.stringify(subject) };
+    const setting = { ...this.data, kept: this.kept, path: this.path, look, isHeld };
+    if (hand) playback = "start";
+    this.root.classList.toggle("held", isHeld);
+    this.makeRoomForEquation(equation);
+    this.scene.setScene(setting, this.frames[this.player.indexFor(playback)].shape);
+    this.charts.forEach((chart) => chart.setRun(this.frames, setting));
+    this.player.resume(playback);
+  }
 
-    if (playback === "replay") this.player.replay();
-    else if (playback === "end") this.player.rest(Infinity);
-    else this.player.go(this.player.index);
+  /** Its height is then fixed, or a line that wraps at some steps would rebuild the scene. */
+  makeRoomForEquation(equation) {
+    const place = this.find(".equation");
+    place.style.height = "";
+    writeEquation(place, equation, equation.names.map(() => -0.0888));
+    place.style.height = `${place.offsetHeight}px`;
   }
 
   show(index) {
     const frame = this.frames[index];
-    if (this.data.sliders) this.loss.show(index);
-    if (this.data.contours) this.contours.show(index);
+    this.charts.forEach((chart) => chart.show(index));
     this.scene.show(frame.shape);
     writeEquation(this.find(".equation"), this.data.equation, frame.estimates);
     followStep(frame.step);
@@ -109,7 +171,7 @@ class Timeline {
   destroy() {
     this.player.pause();
     this.resizes.disconnect();
-    this.scene.destroy();
+    this.scene.solid.destroy();
     timelines.delete(this.root);
   }
 }
