@@ -26,6 +26,7 @@ HEADINGS = {
     "value": "Value",
     "where": "Where",
     "prediction": "Prediction",
+    "rows": "Rows",
     "source": "Source",
     "df": "df",
     "sum_of_squares": "Sum of squares",
@@ -100,7 +101,9 @@ def abbreviate(names: Iterable[str], length: int) -> list[str]:
     """Long names lose their middles, but never the part that tells them from each other."""
 
     def cut(name: str, room: int) -> str:
-        return name if len(name) <= room else f"{name[: room // 2]}…{name[1 - room // 2 :]}"
+        return (
+            name if len(name) <= room else f"{name[: room - room // 4 - 1]}…{name[-(room // 4) :]}"
+        )
 
     alike: dict[str, list[str]] = {}
     for name in (given := list(names)):

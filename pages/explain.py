@@ -14,8 +14,10 @@ current = workspace()
 with st.spinner("Fitting the model"):
     analysis = current.analysis.at_optimum
     _ = analysis.model  # which refuses a fit that is one of many
-    st.header(literal(f"What matters for {analysis.spec.target}"), anchor=False)
-    st.caption(literal(what_matters(analysis.result)))
+    answer = what_matters(analysis.result)
+with st.container(horizontal=True, vertical_alignment="center", gap="small"):
+    st.header(literal(f"What matters for {analysis.spec.target}"), anchor=False, width="content")
+    st.markdown(f":gray[{literal(answer)}]", width="content")
 optimum_note(current)
 matters, what_if, textbook = st.tabs(
     ["Effects", "Profiler", "Coefficients"], key="explain tab", on_change="rerun"

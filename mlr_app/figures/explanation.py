@@ -54,10 +54,10 @@ def importance_figure(importance: pd.DataFrame, target: Feature) -> go.Figure:
         )
         if chosen.any()
     ]
-    title = f"Typical change in {target.label}"
+    title = "Typical move" + ", in logarithms" * target.logged
     if len(shown) < len(importance):
         title += f" (top {len(shown)} of {len(importance):,})"
-    chart = figure(*bars, x=title, height=90 + 28 * max(len(shown), 3), barmode="overlay")
+    chart = figure(*bars, x=title, height=90 + 32 * max(len(shown), 3), barmode="overlay")
     chart.update_layout(showlegend=bool(unsure.any()), legend_itemclick=False)
     longest = shown["importance"].max() or 1
     chart.update_xaxes(range=[0, 1.2 * longest], showticklabels=False, showgrid=False)
@@ -75,7 +75,9 @@ def profile_figures(
     """On one scale, so that a steeper line is a stronger feature."""
     target = design.encoding.target
     lines = [line.prediction for each in profiles for line in each.lines]
-    heights = np.concatenate([[target.low, target.high, prediction], *lines])
+    reach = (target.high - target.low) / 2  # a wild curve leaves its chart, and flattens no other
+    curves = np.concatenate(lines).clip(target.low - reach, target.high + reach)
+    heights = np.append(curves, [target.low, target.high, prediction])
     span = _padded(np.nanmin(heights), np.nanmax(heights))
     return [_profile_figure(design, each, values, prediction, span) for each in profiles]
 
@@ -113,13 +115,14 @@ def _profile_figure(
     axis: dict[str, Any] = {"range": _x_range(profile), "fixedrange": True, "showgrid": False}
     if feature.levels:
         labels = tick_texts(map(feature.show, profile.grid), 12)
-        axis |= {"tickvals": list(range(len(labels))), "ticktext": labels, "tickfont_size": 11}
+        font = {"size": 11 if len(labels) < 13 else 9}
+        axis |= {"tickvals": list(range(len(labels))), "ticktext": labels, "tickfont": font}
     elif feature.kind is Kind.DATE:
         axis |= {"type": "date", "range": [end * MILLISECONDS_A_DAY for end in axis["range"]]}
     elif feature.whole and np.ptp(profile.grid) < 8:
         axis["dtick"] = 1
-    chart = figure(*traces, x=feature.name, height=230, xaxis=axis, showlegend=bool(partner))
-    chart.update_layout(dragmode=False, hovermode="closest", hoverdistance=6, margin_t=26)
+    chart = figure(*traces, x=feature.name, height=205, xaxis=axis, showlegend=bool(partner))
+    chart.update_layout(dragmode=False, hovermode="closest", hoverdistance=6, margin_t=22)
     if partner:
         title = f"{tick_texts([partner.name], 14)[0]}:"
         legend = {"title_text": title, "title_font_size": 11, "font_size": 11}

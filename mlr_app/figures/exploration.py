@@ -15,7 +15,6 @@ DIVERGING = [
     [1, "rgba(31, 131, 196, 0.8)"],
 ]
 MOST_LABELS = 12
-MOST_CELLS_WITH_TEXT = 12**2
 
 
 def correlation_map(correlations: pd.DataFrame) -> go.Figure:
@@ -32,7 +31,7 @@ def correlation_map(correlations: pd.DataFrame) -> go.Figure:
         ygap=2,
         text=pairs,
         hovertemplate="%{text}: r = %{z:.2f}<extra></extra>",
-        texttemplate="%{z:.2f}" if correlations.size <= MOST_CELLS_WITH_TEXT else None,
+        texttemplate="%{z:.2f}",
     )
     axis = {**_ticks(positions, names), "showgrid": False}
     height = max(340, 160 + 22 * len(names))

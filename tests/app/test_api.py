@@ -143,6 +143,6 @@ def page_text(workspace):
         for kind in ("header", "markdown", "caption", "info", "metric")
         for each in app.get(kind)
     ]
-    table = app.dataframe[0].value
-    texts += [phrases.cell(name, value) for name in table for value in table[name]]
+    for table in (each.value for each in app.dataframe):
+        texts += [phrases.cell(name, value) for name in table for value in table[name]]
     return re.sub(r"\\(.)|\u2060", r"\1", " ".join(texts))

@@ -155,6 +155,14 @@ def test_importance_ignores_reference_levels_and_one_odd_row(shop, intercept):
         pd.testing.assert_series_equal(other, tables[0], rtol=1e-8)
 
 
+def test_two_features_that_cancel_on_a_few_rows_do_not_lead(shop):
+    rows = pd.concat([shop] * 4, ignore_index=True).assign(pool=0.0, has_pool="no")
+    rows.loc[:1, ["pool", "has_pool", "sales"]] = [[500, "yes", 100], [501, "yes", 300]]
+    ours = analyse(rows, "sales", ["size", "pool", "has_pool"])
+    assert ours.effects["effect"].abs().max() > 10_000
+    assert ours.importance["feature"][0] == "size"
+
+
 def test_a_redundant_feature_has_no_effect_of_its_own(shop):
     shop["total"] = shop["size"] + shop["age"]
     ours = analyse(shop, "sales", ["size", "age", "total"])

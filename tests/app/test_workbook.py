@@ -139,6 +139,8 @@ def test_libreoffice_computes_the_predictions(rows, tmp_path, monkeypatch):
         got = [cell.value for cell in book["Predict"]["A"][1:]]
         if name not in SPECS:
             assert got[0] == pytest.approx(predictions) and not any(got[5:]), name
+            parts = [cell.value for cell in book["Predict"][2][len(NEW_TERMS.inputs) + 1 :]]
+            assert "in parts" not in name or sum(map(bool, parts)) > 5  # computed on opening
             continue
         got = [np.nan if cell in ("#N/A", None) else cell for cell in got]
         assert_allclose(got, predictions, rtol=1e-9, err_msg=name)

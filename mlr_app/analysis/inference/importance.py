@@ -1,9 +1,8 @@
 """How much each whole feature matters.
 
 A feature's contribution to a row is the prediction, less the prediction averaged over that
-feature's values. Its importance is the mean absolute deviation of its contributions: a square
-would let one odd row of a rare level lead. It is a property of the fitted function, so reference
-levels, units and centring cannot change it.
+feature's values. Its importance is the typical size of its contributions. That is a property of
+the fitted function, so reference levels, units and centring cannot change it.
 """
 
 from collections import defaultdict
@@ -29,7 +28,7 @@ from mlr_app.memo import remembered
 from mlr_core import Matrix, Vector
 
 SAMPLED_ROWS = 10_000
-NEGLIGIBLE = 1e-9  # of the target's deviation
+NEGLIGIBLE, MOST_CREDITED = 1e-9, 3.0  # in deviations of the target
 
 
 @remembered()
@@ -45,7 +44,7 @@ def importance_table(result: Result) -> pd.DataFrame:
         slopes = _attributed(result, sample, list(features.values()))
         for name, parts in features.items():
             positions, columns = sample.contributions(parts)
-            size = sample.shares @ np.abs(columns @ slopes[positions])
+            size = sample.typical_size(columns @ slopes[positions])
             size = 0.0 if size < NEGLIGIBLE else size * sample.scale[-1]
             rows.append((name, size, joint_test(result, positions).p_value))
     table = pd.DataFrame(rows, columns=["feature", "importance", "p_value"])
@@ -76,6 +75,16 @@ class _Sample:
         weights = np.ones_like(part.y[rows]) if part.weights is None else part.weights[rows]
         scale = problem.standardised.scale
         return cls(part.X, rows, weights / weights.sum(), problem.summary.mean, scale)
+
+    def typical_size(self, contributions: Vector) -> float:
+        """Their mean absolute deviation, with a cap on each row.
+
+        Two features can make huge contributions to a few odd rows, which cancel. Squared or
+        uncapped, those would outweigh a feature that moves every row.
+        """
+        middle = np.median(contributions)
+        capped = contributions.clip(middle - MOST_CREDITED, middle + MOST_CREDITED)
+        return float(self.shares @ np.abs(capped - self.shares @ capped))
 
     def contributions(self, parts: list[FeatureTerms]) -> tuple[np.ndarray, Matrix]:
         """A feature's terms, and the centred columns that their standardised slopes multiply."""

@@ -132,7 +132,8 @@ def starting_values(model: Model) -> dict[str, float]:
                 continue
             increments = -(offset @ direction) / (direction @ direction)
             value = values[feature.name] + increments * increment_of(feature)
-            values[feature.name] = _within(feature, round(float(value), _decimals(feature) + 6))
+            decimals = 0 if feature.whole else _decimals(feature) + 6
+            values[feature.name] = _within(feature, round(float(value), decimals))
             offset += increments * direction
     return values
 

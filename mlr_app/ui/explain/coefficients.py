@@ -1,16 +1,19 @@
 """The textbook output: the model's statistics, its coefficients and the analysis of variance."""
 
+import math
+
+import pandas as pd
 import streamlit as st
 
 from mlr_app import phrases
 from mlr_app.analysis.analysis import Analysis
-from mlr_app.analysis.wording.tables import written_scores
 from mlr_app.ui.explain.tables import MEANINGS, show_table
 from mlr_app.ui.predict.downloads import workbook_button
 from mlr_app.ui.widgets import bound, bullets, literal, optional_choice
 from mlr_app.ui.workspace import Workspace
 
 CLASSICAL, ROBUST, CLUSTERED, NEWEY_WEST = "Classical", "Robust (HC3)", "Clustered", "Newey-West"
+HEADLINE_SCORES = ("r2", "adjusted_r2", "residual_std_error", "residual_df", "cross_validated_rmse")
 ERRORS_HELP = (
     "Classical errors take the rows to be independent, with equal scatter. Robust errors allow "
     "unequal scatter. Clustered errors allow rows of one group to err together, and Newey-West's "
@@ -19,7 +22,8 @@ ERRORS_HELP = (
 
 
 def coefficients(workspace: Workspace, analysis: Analysis) -> None:
-    _scores(analysis)
+    with st.container(horizontal=True, gap="medium"):
+        _headline_scores(analysis)
     with st.container(horizontal=True, vertical_alignment="bottom"):
         if analysis.result.is_least_squares:
             _error_choice(workspace, rows=len(analysis.design.training))
@@ -30,7 +34,8 @@ def coefficients(workspace: Workspace, analysis: Analysis) -> None:
     show_table("Coefficients", analysis.coefficients, workspace.name)
     notes = st.empty()
 
-    left, right = st.columns([3, 2])
+    show_table("Model statistics", _all_scores(analysis), workspace.name)
+    left, right = st.columns([3, 2], gap="medium")
     if len(anova := analysis.anova):
         with left:
             split = "The target's variation, split into what the model accounts for and the rest."
@@ -47,14 +52,18 @@ def coefficients(workspace: Workspace, analysis: Analysis) -> None:
     notes.caption(bullets(note for note in said if note != reason))
 
 
-def _scores(analysis: Analysis) -> None:
-    helps = {phrases.HEADINGS[name]: meaning for name, meaning in MEANINGS.items()}
-    for prefix, scores in (("", analysis.scores), ("Held-out ", analysis.held_out_scores)):
-        if not scores:
-            continue
-        with st.container(horizontal=True, gap="medium", key=f"scores {prefix}".strip()):
-            for heading, cell in written_scores(scores).items():
-                st.metric(prefix + heading, literal(cell), help=helps.get(heading), width="content")
+def _headline_scores(analysis: Analysis) -> None:
+    scores = [("", name, analysis.scores[name]) for name in HEADLINE_SCORES]
+    scores.append(("Held-out ", "rmse", analysis.held_out_scores.get("rmse", math.nan)))
+    for prefix, name, score in scores:
+        if cell := phrases.cell(name, score):
+            label, meaning = prefix + phrases.HEADINGS[name], None if prefix else MEANINGS[name]
+            st.metric(label, literal(cell), help=meaning, width="content")
+
+
+def _all_scores(analysis: Analysis) -> pd.DataFrame:
+    parts = {"Fitted": analysis.scores, "Held out": analysis.held_out_scores}
+    return pd.DataFrame([{"rows": rows} | scores for rows, scores in parts.items() if scores])
 
 
 def _error_choice(workspace: Workspace, rows: int) -> None:

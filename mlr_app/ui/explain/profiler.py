@@ -35,10 +35,13 @@ def profiler(workspace: Workspace, analysis: Analysis) -> None:
     ranked = analysis.importance["feature"].tolist()
     answer, values = typed_answer(model, typed), usable_values(model, typed)
 
-    with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
-        st.markdown(_headline(model, answer), width="stretch")
+    headline, controls = st.columns(2, vertical_alignment="center")
+    headline.markdown(_headline(model, answer))
+    with controls.container(
+        horizontal=True, horizontal_alignment="right", vertical_alignment="center"
+    ):
         reset_button(workspace, model)
-        shown = feature_search(workspace, ranked, FIRST_PROFILES, MOST_ADDED, width=260)
+        shown = feature_search(workspace, ranked, FIRST_PROFILES, MOST_ADDED)
 
     profiles = [profile(model, analysis.design.training, name, values, ranked) for name in shown]
     charts = profile_figures(analysis.design, profiles, values, answer["prediction"])

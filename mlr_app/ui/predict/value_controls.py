@@ -46,7 +46,7 @@ def value_control(
     value, source = row_values(model, typed)[feature.name], source_of(model, feature)
     is_empty = math.isnan(value) or (typed.get(feature.name) == CLEARED and not feature.levels)
     looks: dict[str, Any] = {"disabled": source is not None}
-    with st.container(horizontal=is_compact, vertical_alignment="center", wrap=False):
+    with st.container(horizontal=is_compact, vertical_alignment="center", wrap=not is_compact):
         if is_compact:
             st.markdown(f"**{literal(feature.name)}**", width="stretch")
             is_wide = feature.kind is Kind.DATE and has_times(feature)
@@ -61,7 +61,7 @@ def value_control(
 
 
 def feature_search(
-    workspace: Workspace, ranked: Sequence[str], first: int, most: int | None = None, **looks: Any
+    workspace: Workspace, ranked: Sequence[str], first: int, most: int | None = None
 ) -> list[str]:
     """The features to show: those that the user searched for, and the `first` of the ranking."""
     others = list(ranked[first:])
@@ -73,7 +73,6 @@ def feature_search(
             max_selections=most,
             placeholder=f"Search {phrases.count(len(others), 'other feature')}",
             label_visibility="collapsed",
-            **looks,
             **bound("searched", added, lambda new: workspace.change_view(searched=tuple(new))),
         )
     return [*added, *ranked[:first]]
