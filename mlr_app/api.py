@@ -16,7 +16,7 @@ from mlr_app.analysis.design.spec import NeedsChoice, Spec
 from mlr_app.analysis.inference.fitting import fit
 from mlr_app.analysis.inference.statistics import coefficient_table
 from mlr_app.analysis.prediction.model import Model
-from mlr_app.analysis.solvers.kinds import SOLVERS, make_solver, name_of, settings_of
+from mlr_app.analysis.solvers.kinds import SOLVERS, make_solver, name_of, settings_of, suited
 from mlr_app.analysis.solvers.settings import SETTINGS
 from mlr_app.errors import InputError, refuse_unknown
 from mlr_app.export.model_file import parse_model
@@ -118,6 +118,8 @@ def analyse(
             spec = replace(spec, features=())
         source, is_guess = project.name if project else source, "target" not in given
         analysis = Analysis(table, spec, chosen, source=source, target_is_guess=is_guess)
+        if project and "start" not in options:
+            analysis = analysis.with_solver(suited(chosen, analysis.design))
         _ = analysis.result  # so that a refusal comes from this call, and not from a later line
     except OpenQuestion as error:
         for answer in error.question.answers:

@@ -69,6 +69,8 @@ def _project(archive: zipfile.ZipFile) -> Project:
             raise InputError(f"It is of format {version}. Upgrade MLR Lab, which reads {VERSION}.")
         manifest = msgspec.json.decode(text, type=_Manifest)
         choices = from_plain(manifest.choices, Choices)
+        if choices.spec:  # an unfinished model opens, but no control could show such a value
+            choices.spec.validate_ranges()
         data = _unpacked(archive, manifest.data, limits.UPLOAD_BYTES)
     except InputError as error:
         raise InputError(f"The project cannot be used. {error}") from error

@@ -106,6 +106,14 @@ def test_a_model_of_a_dates_parts_alone_gains_no_features(tmp_path):
     assert analyse(tmp_path / "days.mlrlab").spec == spec
 
 
+def test_a_start_for_other_terms_gives_way_as_it_does_in_the_dashboard(tmp_path):
+    choices = CHOICES.with_solver(Adam(start=(1.0, 2.0)))
+    project = replace(parse_project(FIXTURE), choices=choices)
+    (tmp_path / "shop.mlrlab").write_bytes(dump_project(project))
+    assert analyse(tmp_path / "shop.mlrlab").solver == Adam()
+    assert analyse(tmp_path / "shop.mlrlab", features="age").solver == Adam(start=(1.0, 2.0))
+
+
 @pytest.mark.parametrize("brief", [False, True])
 @pytest.mark.parametrize("solver", SOLVERS)
 def test_choices_come_back_equal_from_json(solver, brief):
@@ -129,6 +137,7 @@ def test_a_samples_project_opens_as_the_sample_unless_its_data_differs():
         (lambda m: m.pop("name"), "damaged"),
         (lambda m: m["choices"]["spec"].update(offset="age"), '"offset"'),
         (lambda m: m["choices"]["spec"].update(degree="two"), "spec.degree"),
+        (lambda m: m["choices"]["spec"].update(hold_out=3), "held-out share"),
         (lambda m: m["choices"].update(solver_name="newton"), "newton"),
         (lambda m: m["choices"]["solvers"][0].update(iterations=10**9), "limit"),
         (lambda m: m["choices"]["solvers"][0].update(learning_rate=-1), "rate"),

@@ -181,11 +181,26 @@ class Spec:
         }
         return replace(self, **kept)
 
+    def validate_ranges(self) -> None:
+        """Refuse a value that no model can have."""
+        refuse_unknown("date part", (part for _, part in self.date_parts), DATE_PARTS)
+        refuse_unknown("comparison", (sign for _, sign, _ in self.where), COMPARISONS)
+        if (self.newey_west or 0) < 0:
+            raise InputError(f"The number of lags is {self.newey_west}. Choose 0 or more.")
+        for degree in (self.degree, *dict(self.powers + self.splines).values()):
+            if not 1 <= degree <= limits.DEGREE:
+                raise InputError(f"The degree is {degree}. Choose one from 1 to {limits.DEGREE}.")
+        if not 0 <= self.hold_out <= LARGEST_HOLD_OUT:
+            raise InputError(
+                f"The held-out share is {self.hold_out:g}. Choose one from 0 to {LARGEST_HOLD_OUT}."
+            )
+        if self.seed < 0:
+            raise InputError(f"The seed is {self.seed}. Choose 0 or more.")
+
     def validate(self, table: Table) -> None:
         """Refuse a model that cannot be built on this table, with the reason."""
         refuse_unknown("column", self.columns, table.kinds)
-        refuse_unknown("date part", (part for _, part in self.date_parts), DATE_PARTS)
-        refuse_unknown("comparison", (sign for _, sign, _ in self.where), COMPARISONS)
+        self.validate_ranges()
         if not self.predictors:
             raise InputError(
                 f'There is no feature to predict "{self.target}" from. Choose at least one.'
@@ -198,8 +213,6 @@ class Spec:
                 )
         if self.robust + bool(self.cluster) + (self.newey_west is not None) > 1:
             raise InputError("Standard errors are robust, clustered or Newey-West. Choose one.")
-        if (self.newey_west or 0) < 0:
-            raise InputError(f"The number of lags is {self.newey_west}. Choose 0 or more.")
         for name in dict(self.powers).keys() & dict(self.splines).keys():
             raise InputError(f'"{name}" has both powers and a spline. Remove one of them.')
         if len(set(self.predictors)) < len(self.predictors):
@@ -208,15 +221,6 @@ class Spec:
             raise InputError(
                 f'"{self.target}" is the target, so it cannot be a feature too. Remove one of them.'
             )
-        for degree in (self.degree, *dict(self.powers + self.splines).values()):
-            if not 1 <= degree <= limits.DEGREE:
-                raise InputError(f"The degree is {degree}. Choose one from 1 to {limits.DEGREE}.")
-        if not 0 <= self.hold_out <= LARGEST_HOLD_OUT:
-            raise InputError(
-                f"The held-out share is {self.hold_out:g}. Choose one from 0 to {LARGEST_HOLD_OUT}."
-            )
-        if self.seed < 0:
-            raise InputError(f"The seed is {self.seed}. Choose 0 or more.")
         for first, second in self.interactions:
             if first == second:
                 raise InputError(f'"{first}" cannot interact with itself. Raise its degree.')

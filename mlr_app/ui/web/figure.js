@@ -52,7 +52,7 @@ class FigureView {
     const { data: traces, layout } = JSON.parse(data.figure);
     Object.assign(layout, { width, height, template: templateOf(theme) });
     const toolbar = data.pickable ? { displayModeBar: false } : { modeBarButtons: TOOLBAR };
-    Plotly.react(this.plot, traces, layout, { ...data.config, ...toolbar });
+    this.drawing = Plotly.react(this.plot, traces, layout, { ...data.config, ...toolbar });
     this.box.classList.toggle("pickable", data.pickable);
     this.plot.removeAllListeners("plotly_click");
     this.plot.on("plotly_click", ({ points }) => this.offerToExclude(points[0]));
@@ -104,11 +104,12 @@ class FigureView {
     [this.dragged, this.cursor.hidden] = [null, true];
   }
 
-  destroy() {
+  async destroy() {
     this.resizes.disconnect();
     this.listening.abort();
-    Plotly.purge(this.plot);
     views.delete(this.box);
+    await this.drawing; // Plotly throws if a plot is purged while it is being drawn
+    if (!views.has(this.box)) Plotly.purge(this.plot);
   }
 }
 
