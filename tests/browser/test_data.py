@@ -24,7 +24,6 @@ def test_a_messy_file_is_explained_settled_and_kept_across_pages(dashboard):
     expect(dashboard.main.get_by_role("alert").first).to_contain_text("1.200")
     dashboard.press("1200")
     expect(cell(dashboard, "1200 to 5100")).to_be_attached()
-    dashboard.press("Merge them")
     expect(cell(dashboard, "2 labels")).to_be_attached()
 
     dashboard.choose("Target", "price").go_to("Compare").go_to("Data")

@@ -44,12 +44,12 @@ def test_undo_takes_back_the_latest_change_first_and_a_pinned_model_is_compared(
     expect(main).to_contain_text("The current model predicts new rows better")
     expect(main).to_contain_text("would: F(1, 27)")
 
-    open_tab(dashboard, "Coefficients")
-    main.get_by_text("Robust (HC3) errors").click()
-    expect(main).to_contain_text("tests and intervals are robust")
-    dashboard.settle().press("Undo: robust errors").press("Undo: Add the square")
+    dashboard.press("Undo: Add the square")
     expect(main).to_contain_text("1 problem found")
-    expect(main).not_to_contain_text("tests and intervals are robust")
+    dashboard.press("Undo: pin")
+    expect(main).to_contain_text("Pin this model, then change it")
+    dashboard.press("Redo: pin").press("Redo: Add the square")
+    expect(main).to_contain_text("would: F(1, 27)")
 
 
 def test_a_perfect_fit_says_what_is_withheld_and_why(dashboard):

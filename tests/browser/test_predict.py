@@ -86,7 +86,7 @@ def test_a_question_about_new_rows_and_blank_targets(dashboard):
 
     open_tab(dashboard, "Score a file")
     give(dashboard, "CSV or Excel", "new.csv", b"day\n01/02/2025\n")
-    dashboard.press("It is 1 February 2025").go_to("Data").go_to("Predict")
+    dashboard.press("1 February 2025").go_to("Data").go_to("Predict")
     open_tab(dashboard, "Score a file")
     got = pd.read_csv(download(dashboard, "Download predictions"))
     assert got["prediction"].item() == pytest.approx(31)
