@@ -50,6 +50,7 @@ def analyse(
     features: Sequence[str] | None = None,
     solver: str | Solver | None = None,
     *,
+    improve: bool | Callable[[int], object] = False,
     all_columns: bool = False,
     progress: Callable[[float], object] = float,
     **options: Any,
@@ -67,6 +68,8 @@ def analyse(
     solver : str or a solver of `mlr_core`
         `auto` (the default), `normal`, `qr`, `svd`, `gd`, `momentum`, `adam`, `sgd`, `ridge`,
         `lasso` or `elastic-net`.
+    improve : bool or callable
+        Give the best model that `Analysis.improve` finds from this one. A callable is its progress.
     all_columns : bool
         Read all of a large file, though the target and the features are named.
     progress : callable
@@ -111,13 +114,15 @@ def analyse(
         raise InputError("--scaling and --no-scale contradict each other. Drop one of them.")
     try:
         chosen = make_solver(name, **settings)
-        wanted = draft.columns if target and features and not all_columns else ()
+        wanted = draft.columns if target and features and not (all_columns or improve) else ()
         table, source = _read(data, read_options, wanted, progress)
         spec = complete_spec(table, draft)
         if "features" in given and not draft.features:  # as in a model of a date's parts alone
             spec = replace(spec, features=())
         source, is_guess = project.name if project else source, "target" not in given
         analysis = Analysis(table, spec, chosen, source=source, target_is_guess=is_guess)
+        if improve:
+            analysis = analysis.improve(improve if callable(improve) else int).best
         if project and "start" not in options:
             analysis = analysis.with_solver(suited(chosen, analysis.design))
         _ = analysis.result  # so that a refusal comes from this call, and not from a later line

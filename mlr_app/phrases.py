@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable
 from itertools import islice, takewhile
 from typing import Any
 
-LINES_NAMED = 5
+LINES_NAMED, LISTED = 5, 8
 HEADINGS = {
     "term": "Term",
     "estimate": "Estimate",
@@ -29,6 +29,8 @@ HEADINGS = {
     "rows": "Rows",
     "source": "Source",
     "df": "df",
+    "size": "Size",
+    "unseen_rmse": "Unseen RMSE",
     "sum_of_squares": "Sum of squares",
     "mean_square": "Mean square",
     "mse": "MSE",
@@ -80,7 +82,7 @@ def count(how_many: int, noun: str) -> str:
     return f"{how_many:,} {noun}{'' if how_many == 1 else 's'}"
 
 
-def listing(words: Iterable[str], most: int = 8, total: int | None = None) -> str:
+def listing(words: Iterable[str], most: int = LISTED, total: int | None = None) -> str:
     """A list such as "a, b and 3 more". Given their `total`, only the first words are read."""
     items = list(islice(words, None if total is None else most))
     if (rest := (total or len(items)) - most) > 0:

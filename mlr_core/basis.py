@@ -56,18 +56,26 @@ class Basis(Record):
         X = np.empty((rows, len(self.monomials)), order="F")
         built: dict[Monomial, Vector] = {}
 
-        def column(monomial: Monomial, out: Vector | None = None) -> Vector:
-            if out is None and monomial in built:
-                return built[monomial]
-            if len(monomial) == 1:
-                values: Vector = variables[monomial[0]]
-                return np.subtract(values, float(self.centres[monomial[0]]), out=out)
-            return np.multiply(column(monomial[:-1]), column(monomial[-1:]), out=out)
-
         with np.errstate(over="ignore", invalid="ignore"):
             for monomial, out in zip(self.monomials, X.T, strict=True):
-                built[monomial] = column(monomial, out)
+                built[monomial] = self._column(monomial, variables, built, out)
         return X
+
+    def _column(
+        self,
+        monomial: Monomial,
+        variables: Sequence[Vector] | Matrix,
+        built: dict[Monomial, Vector],
+        out: Vector | None = None,
+    ) -> Vector:
+        """Not a closure, which by calling itself would keep X until the next garbage collection."""
+        if out is None and monomial in built:
+            return built[monomial]
+        if len(monomial) == 1:
+            values: Vector = variables[monomial[0]]
+            return np.subtract(values, float(self.centres[monomial[0]]), out=out)
+        first, last = (self._column(m, variables, built) for m in (monomial[:-1], monomial[-1:]))
+        return np.multiply(first, last, out=out)
 
     def to_raw(self, *parts: Vector) -> Vector:
         """The raw terms' coefficients for the sum of these parameters, rounded only once."""

@@ -36,6 +36,17 @@ def hold_out(count: int, fraction: float, seed: int = 0) -> tuple[Indices, Indic
     return np.flatnonzero(~held), np.flatnonzero(held)
 
 
+def deal(count: int, folds: int, seed: int) -> Indices:
+    """Each row's fold."""
+    require_whole(folds, "The number of folds", 2)
+    require_whole(seed, "The seed", 0)
+    if count < 3:
+        raise FitError("Cross-validation needs at least 3 rows. Add rows.")
+    # Single bytes stay in the cache while they are shuffled and searched.
+    turns = np.arange(min(folds, count), dtype=np.min_scalar_type(folds))
+    return np.random.default_rng(seed).permutation(np.tile(turns, count // len(turns) + 1)[:count])
+
+
 @dataclass(frozen=True, eq=False)
 class Folds:
     """The rows dealt at random into folds of equal size, and the summary of each."""
@@ -45,16 +56,12 @@ class Folds:
 
     @classmethod
     def of(cls, problem: Problem, folds: int, seed: int) -> "Folds":
-        require_whole(folds, "The number of folds", 2)
-        require_whole(seed, "The seed", 0)
-        count = problem.summary.count
-        if count < 3:
-            raise FitError("Cross-validation needs at least 3 rows. Add rows.")
-        # Single bytes stay in the cache while they are shuffled and searched.
-        turns = np.arange(min(folds, count), dtype=np.min_scalar_type(folds))
-        labels = np.random.default_rng(seed).permutation(
-            np.tile(turns, count // len(turns) + 1)[:count]
-        )
+        return cls.labelled(problem, deal(problem.summary.count, folds, seed))
+
+    @classmethod
+    def labelled(cls, problem: Problem, labels: Indices) -> "Folds":
+        """Given each row's fold, numbered from 0."""
+        turns = range(int(labels.max()) + 1)
         return cls(labels, [problem.summarise(np.flatnonzero(labels == turn)) for turn in turns])
 
     def training(self, fold: int) -> Summary:

@@ -1,6 +1,6 @@
 """One table, one spec and one solver, and all that follows from them."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import KW_ONLY, asdict, dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -9,6 +9,7 @@ import pandas as pd
 
 from mlr_app.analysis.checks import run_checks
 from mlr_app.analysis.checks.check import Check
+from mlr_app.analysis.checks.error_change import ErrorChange, error_change
 from mlr_app.analysis.checks.verdict import Verdict, next_step, verdict
 from mlr_app.analysis.design.matrix import Design, build_design
 from mlr_app.analysis.design.spec import Remedy, Spec
@@ -34,6 +35,8 @@ from mlr_core import Exact, Solver
 if TYPE_CHECKING:
     import plotly.graph_objects as go
 
+    from mlr_app.analysis.improve.improvement import Improvement
+
 EXACT = Exact()
 
 
@@ -49,6 +52,8 @@ class Analysis:
         The name of the file.
     target_is_guess : bool
         Whether the defaults chose the target.
+    improvement : Improvement or None
+        The search on whose path this model lies.
     """
 
     table: Table
@@ -57,6 +62,7 @@ class Analysis:
     _: KW_ONLY
     source: str = "table"
     target_is_guess: bool = False
+    improvement: "Improvement | None" = None
 
     def with_solver(self, solver: Solver) -> "Analysis":
         """The same model under another solver. The rows are not read again."""
@@ -69,7 +75,9 @@ class Analysis:
 
     def with_spec(self, spec: Spec) -> "Analysis":
         """Another model of the same table, such as a remedy's."""
-        return self if spec == self.spec else replace(self, spec=spec, target_is_guess=False)
+        if spec == self.spec:
+            return self
+        return replace(self, spec=spec, target_is_guess=False, improvement=None)
 
     @lazy
     def _exact(self) -> "Analysis | None":
@@ -183,10 +191,34 @@ class Analysis:
         """Whether to trust the fit, leading with what most threatens it."""
         return verdict(self.result, self.checks)
 
-    @property
+    @lazy
     def next_step(self) -> Remedy | None:
         """The remedy to try first. `with_spec` applies its `spec`."""
-        return next_step(self.checks)
+        return next_step(self.at_optimum.result, self.checks)
+
+    def error_change(self, remedy: Remedy) -> ErrorChange:
+        """The cross-validated RMSE `before` and `after` a remedy, in the target's own units."""
+        return error_change(self.at_optimum.result, remedy.spec)
+
+    def improve(self, progress: Callable[[int], object] = int) -> "Improvement":
+        """Search for a better equation, and test the search on rows that it does not see.
+
+        Parameters
+        ----------
+        progress : callable
+            Is told the number of changes so far.
+
+        Returns
+        -------
+        Improvement
+            With the `best` analysis, and every other on the path by its index.
+        """
+        from mlr_app.analysis.improve.improvement import Improvement  # slow to import
+        from mlr_app.analysis.improve.path import walk
+
+        for path in walk(self.table, self.spec):
+            progress(len(path.steps) - 1)
+        return Improvement(replace(self, improvement=None), path)
 
     @lazy
     def advice(self) -> Advice | None:

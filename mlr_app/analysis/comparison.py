@@ -2,21 +2,34 @@
 
 import math
 from dataclasses import dataclass, replace
+from typing import Self
 
 import numpy as np
 import pandas as pd
 
 from mlr_app import phrases
 from mlr_app.analysis.analysis import Analysis
+from mlr_app.analysis.checks.error_change import NOTICEABLE
+from mlr_app.analysis.design.encoding import Encoding
+from mlr_app.analysis.design.matrix import split_rows
+from mlr_app.analysis.design.rows import select_rows
 from mlr_app.analysis.design.spec import Spec
 from mlr_app.analysis.inference.fitting import Result
 from mlr_app.analysis.inference.statistics import model_statistics, out_of_fold
-from mlr_app.analysis.inference.uncertainty import CONFIDENCE, FTest, wald
+from mlr_app.analysis.inference.uncertainty import (
+    BLOCK_NUMBERS,
+    CONFIDENCE,
+    FTest,
+    Uncertainty,
+    Whitening,
+    wald,
+)
+from mlr_app.analysis.wording.models import describe_model, describe_solver, whole_terms
 from mlr_app.analysis.wording.tables import written_scores
 from mlr_app.errors import InputError
+from mlr_app.reading import Table
 from mlr_core import Matrix, Vector
 
-NOTICEABLE = 0.01  # a smaller change in the error is a tie
 OUTSIDE_SHARE = 1e-9  # a direction with no more than this outside a model lies within it
 
 
@@ -46,53 +59,117 @@ class Comparison:
         return pd.DataFrame(cells).fillna("")
 
 
+@dataclass(frozen=True, eq=False)
+class Span:
+    """What an F test needs of a least-squares fit. It holds no design matrix."""
+
+    table: Table
+    spec: Spec
+    encoding: Encoding
+    whitening: Whitening
+    hessian_root: Matrix
+    parameters: Vector
+    uncertainty: Uncertainty | None
+    why_no_inference: str
+    is_perfect: bool
+
+    @classmethod
+    def of(cls, result: Result) -> Self:
+        design = result.design
+        return cls(
+            design.table,
+            design.spec,
+            design.encoding,
+            result.whitening,
+            design.problem.hessian_root[int(not design.spec.intercept) :],
+            result.solution.parameters,
+            result.uncertainty,
+            result.why_no_inference,
+            result.is_perfect,
+        )
+
+    @property
+    def rank(self) -> int:
+        return int(self.whitening.matrix.shape[1])
+
+    def whitened(self, lines: np.ndarray) -> Matrix:
+        """These rows in coordinates in which the weighted cross-products are the identity."""
+        frame = self.table.frame.loc[lines, list(self.spec.columns)]
+        rows = replace(self.table, frame=frame)
+        X = self.encoding.matrix({f.name: f.values(rows, f.column) for f in self.encoding.features})
+        whitened = np.vstack([block for _, block in self.whitening.blocks(X)])
+        weights = self.spec.weights
+        return whitened * np.sqrt(rows.numbers(weights))[:, None] if weights else whitened
+
+
 def compare(pinned: Analysis, current: Analysis) -> Comparison:
-    """On the rows that both are fitted to, and with the current one's folds."""
+    """On the rows that both are fitted to, and with the current one's folds.
+
+    They are fitted in turn, so that unless the caller holds a fit there is one design at a time.
+    """
+    specs = pinned.spec, current.spec
     if pinned.spec.target != current.spec.target:
         raise InputError(
             f'The pinned model predicts "{pinned.spec.target}" and this one '
             f'"{current.spec.target}", so they cannot be compared. Give them the same target.'
         )
-    hidden, caveats = _incomparable(pinned.spec, current.spec)
-    pair, notes = _on_same_rows(pinned.at_optimum, current.at_optimum)
-    results = [each.result for each in pair]
-    weights = results[0].design.training.weights
-    weights = weights if pinned.spec.weights == current.spec.weights else None
-    first, second = (_contender(each, weights, current.spec.seed, hidden) for each in results)
-    f_test, reading = _f_test(*pair)
-    if not all(each.is_least_squares for each in results):
-        caveats.append("A penalised fit has no adjusted R², AIC or BIC.")
-    notes = [reading, *notes, *_differences(*results), *caveats]
-    both_perfect = all(each.is_perfect and each.is_least_squares for each in results)
-    verdict = "Both models fit perfectly." if both_perfect else _verdict(first, second)
-    return Comparison(len(results[0].design.training), first, second, f_test, verdict, notes)
-
-
-def original_errors(result: Result, weights: Vector | None, seed: int) -> dict[str, float]:
-    """In the target's original units, even if it is logged."""
-    with np.errstate(over="ignore"):
-        values = np.array([result.design.training.y, out_of_fold(result, seed), result.fitted])
-        values = np.exp(values) if result.design.spec.logs_target else values
-        misses = np.abs(values[1:] - values[0])
-        unseen, rmse = np.sqrt(np.average(misses**2, axis=1, weights=weights)).tolist()
-    mae = float(np.average(misses[1], weights=weights))
-    return {"cross_validated_rmse": unseen, "rmse": rmse, "mae": mae}
-
-
-def _on_same_rows(*pair: Analysis) -> tuple[list[Analysis], list[str]]:
-    first, second = (each.design.training.lines for each in pair)
-    if np.array_equal(first, second):
-        return list(pair), []
-    shared, table = first[np.isin(first, second)], pair[0].table
+    lines = [_training_lines(each) for each in (pinned, current)]
+    shared = lines[0][np.isin(lines[0], lines[1])]
     if not shared.size:
         raise InputError("The two models have no row in common. Choose columns with fewer gaps.")
-    rows = replace(table, frame=table.frame.loc[shared])
-    note = (
-        f"The pinned model has {phrases.count(len(first), 'row')} and the current one "
-        f"{len(second):,}, so both were refitted to the {len(shared):,} that they share."
-    )
-    whole = [replace(each.spec, excluded_lines=(), where=(), hold_out=0.0) for each in pair]
-    return [Analysis(rows, s, each.solver) for s, each in zip(whole, pair, strict=True)], [note]
+    hidden, caveats = _incomparable(*specs)
+
+    def weigh(analysis: Analysis, own: np.ndarray, other: Spec) -> tuple[Contender, Span | None]:
+        spec = _with_errors_of_either(_on_lines(analysis, shared, len(own)), other)
+        fitted = analysis if analysis is current and spec == current.spec else None
+        result = (fitted or replace(analysis, spec=spec)).at_optimum.result
+        weights = result.design.training.weights if spec.weights == other.weights else None
+        parts = (
+            describe_model(analysis.spec, other),
+            describe_solver(result.solver, result.solution),
+        )
+        count = result.rank if result.is_least_squares else np.count_nonzero(result.estimates)
+        scores = _scores(result, weights, current.spec.seed) | dict.fromkeys(hidden, math.nan)
+        contender = Contender("; ".join(filter(None, parts)), int(count), scores)
+        return contender, Span.of(result) if result.is_least_squares else None
+
+    first, first_span = weigh(pinned, lines[0], current.spec)
+    second, second_span = weigh(current, lines[1], pinned.spec)
+    f_test, reading = _f_test(first_span, second_span, shared)
+    notes = [reading]
+    if any(len(each) > len(shared) for each in lines):
+        notes.append(
+            f"The pinned model has {phrases.count(len(lines[0]), 'row')} and the current one "
+            f"{len(lines[1]):,}, so both were refitted to the {len(shared):,} that they share."
+        )
+    notes += [*_differences(*specs), *caveats]
+    if not (first_span and second_span):
+        notes.append("A penalised fit has no adjusted R², AIC or BIC.")
+    if any(spec.searched for spec in specs):
+        notes.append("A model that a search found on these rows looks better here than it is.")
+    both_perfect = all(span and span.is_perfect for span in (first_span, second_span))
+    verdict = "Both models fit perfectly." if both_perfect else _verdict(first, second)
+    return Comparison(len(shared), first, second, f_test, verdict, notes)
+
+
+def _training_lines(analysis: Analysis) -> np.ndarray:
+    table, spec = analysis.table, analysis.spec
+    spec.validate(table)
+    return table.frame.index.to_numpy()[split_rows(select_rows(table, spec).usable, spec)[0]]
+
+
+def _on_lines(analysis: Analysis, lines: np.ndarray, own_rows: int) -> Spec:
+    if own_rows == len(lines):
+        return analysis.spec
+    others = analysis.table.frame.index.difference(pd.Index(lines))
+    return replace(analysis.spec, excluded_lines=tuple(others.tolist()), hold_out=0.0)
+
+
+def _with_errors_of_either(spec: Spec, other: Spec) -> Spec:
+    """If either model distrusts classical errors, so does the F test."""
+    if spec.errors or not other.errors:
+        return spec
+    return spec.with_errors(robust=other.robust, cluster=other.cluster, newey_west=other.newey_west)
 
 
 def _incomparable(first: Spec, second: Spec) -> tuple[set[str], list[str]]:
@@ -112,45 +189,30 @@ def _incomparable(first: Spec, second: Spec) -> tuple[set[str], list[str]]:
     return hidden, reasons
 
 
-def _contender(result: Result, weights: Vector | None, seed: int, hidden: set[str]) -> Contender:
+def _scores(result: Result, weights: Vector | None, seed: int) -> dict[str, float]:
+    """The errors are in the target's original units, even if it is logged."""
+    with np.errstate(over="ignore"):
+        values = np.array([result.design.training.y, out_of_fold(result, seed), result.fitted])
+        values = np.exp(values) if result.design.spec.logs_target else values
+        misses = np.abs(values[1:] - values[0])
+        unseen, rmse = np.sqrt(np.average(misses**2, axis=1, weights=weights)).tolist()
     statistics = model_statistics(result)
-    scores = original_errors(result, weights, seed) | {
+    return {
+        "cross_validated_rmse": unseen,
+        "rmse": rmse,
+        "mae": float(np.average(misses[1], weights=weights)),
         "r2": result.scores.r2,
         "adjusted_r2": statistics.adjusted_r2,
         "aic": statistics.aic,
         "bic": statistics.bic,
     }
-    count = result.rank if result.is_least_squares else np.count_nonzero(result.estimates)
-    return Contender(_describe(result), int(count), scores | dict.fromkeys(hidden, math.nan))
 
 
-def _whole_terms(result: Result) -> list[str]:
-    """A category is one term here, whatever its number of levels."""
-    names = (
-        term.name if term.is_curve else " × ".join(each.feature.label for each in term.factors)
-        for term in result.design.encoding.terms
-    )
-    return list(dict.fromkeys(names))
-
-
-def _differences(pinned: Result, current: Result) -> list[str]:
-    terms = {"pinned": _whole_terms(pinned), "current": _whole_terms(current)}
+def _differences(pinned: Spec, current: Spec) -> list[str]:
+    terms = {"pinned": whole_terms(pinned), "current": whole_terms(current)}
     shared = set(terms["pinned"]) & set(terms["current"])
     own = {role: [name for name in names if name not in shared] for role, names in terms.items()}
     return [f"Only the {role} model has {phrases.listing(own[role])}." for role in own if own[role]]
-
-
-def _describe(result: Result) -> str:
-    spec, target = result.design.spec, result.design.encoding.target
-    parts = [f"{target.label} from {phrases.listing(_whole_terms(result))}"]
-    if not spec.intercept:
-        parts.append("no intercept")
-    if spec.weights:
-        parts.append(f"weighted by {spec.weights}")
-    if result.solution.alpha:
-        alpha = phrases.number(result.solution.alpha, 3)
-        parts.append(f"{result.solution.objective.name} with alpha {alpha}")
-    return "; ".join(parts)
 
 
 def _verdict(pinned: Contender, current: Contender) -> str:
@@ -166,57 +228,48 @@ def _verdict(pinned: Contender, current: Contender) -> str:
     )
 
 
-def _f_test(pinned: Analysis, current: Analysis) -> tuple[FTest | None, str]:
+def _f_test(
+    pinned: Span | None, current: Span | None, lines: np.ndarray
+) -> tuple[FTest | None, str]:
     """The test of what the larger model adds, and how to read it or why there is none."""
-    first, second = pinned.spec, current.spec
-    if not (pinned.result.is_least_squares and current.result.is_least_squares):
+    if not (pinned and current):
         return None, "There is no F test, because a penalty biases the estimates on purpose."
-    if first.logs_target != second.logs_target:
+    if pinned.spec.logs_target != current.spec.logs_target:
         return None, "There is no F test between a target and its logarithm."
-    if first.weights != second.weights:
+    if pinned.spec.weights != current.spec.weights:
         return None, "There is no F test between models with different weights."
-    small, large = sorted((pinned, current), key=lambda each: each.result.rank)
-    added = _added_directions(small.result, large.result)
+    small, large = sorted((pinned, current), key=lambda each: each.rank)
+    added = _added_directions(small, large, lines)
     if added is None:
         return None, "There is no F test, because neither model is a special case of the other."
     if not len(added):
         return None, "There is no F test, because the two are the same model on these rows."
-    larger, wary = (
-        "current" if large is current else "pinned",
-        large.spec if large.spec.errors else small.spec,
-    )
-    errors = large.spec.with_errors(
-        robust=wary.robust, cluster=wary.cluster, newey_west=wary.newey_west
-    )
-    result = large.with_spec(errors).result
-    if result.uncertainty is None:
-        return None, result.why_no_inference
+    if large.uncertainty is None:
+        return None, large.why_no_inference
 
     # Wald's form, which with classical errors is the usual ratio of sums of squares.
-    contrasts = added @ result.design.problem.hessian_root[int(not large.spec.intercept) :]
-    root = contrasts @ result.uncertainty.parameter_root
-    test = wald(contrasts @ result.solution.parameters, root, result.uncertainty.residual_df)
+    contrasts = added @ large.hessian_root
+    root = contrasts @ large.uncertainty.parameter_root
+    test = wald(contrasts @ large.parameters, root, large.uncertainty.residual_df)
     p_value = phrases.p_value(test.p_value)
     return test, (
-        f"What the {larger} model adds explains "
+        f"What the {'current' if large is current else 'pinned'} model adds explains "
         f"{'more' if test.p_value < 1 - CONFIDENCE else 'no more'} than chance would: "
-        f"{'robust ' if errors.errors else ''}F({test.df}, {test.residual_df}) = "
-        f"{phrases.number(test.f_statistic)}, "
-        f"p {p_value if '<' in p_value else f'= {p_value}'}."
+        f"{'robust ' if large.spec.errors else ''}F({test.df}, {test.residual_df}) = "
+        f"{phrases.number(test.f_statistic)}, p {p_value if '<' in p_value else f'= {p_value}'}"
+        f"{' (optimistic, after a search)' * (small.spec.searched or large.spec.searched)}."
     )
 
 
-def _added_directions(small: Result, large: Result) -> Matrix | None:
+def _added_directions(small: Span, large: Span, lines: np.ndarray) -> Matrix | None:
     """What `large` has beyond `small`, in its whitened coordinates. None if they are not nested.
 
     Judged from the numbers, so that a number is seen to be nested in its categories.
     """
-    inner, outer, weights = small.whitening, large.whitening, large.design.training.weights
-    cosines = np.zeros((outer.matrix.shape[1], inner.matrix.shape[1]))
-    for rows, block in outer.blocks(large.design.training.X):
-        if weights is not None:
-            block *= weights[rows, None]
-        for within, other in inner.blocks(small.design.training.X[rows]):
-            cosines += block[within].T @ other
+    height = 8 * BLOCK_NUMBERS // (len(large.parameters) + len(small.parameters))
+    cosines = np.zeros((large.rank, small.rank))
+    for start in range(0, len(lines), height):
+        block = lines[start : start + height]
+        cosines += large.whitened(block).T @ small.whitened(block)
     directions, shared, _ = np.linalg.svd(cosines)
     return directions.T[len(shared) :] if (1 - shared**2 < OUTSIDE_SHARE).all() else None

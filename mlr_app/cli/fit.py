@@ -1,6 +1,7 @@
 """`mlr-lab fit`."""
 
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -8,23 +9,29 @@ import click
 from click.core import ParameterSource
 from click.shell_completion import split_arg_string
 
-from mlr_app.analysis.comparison import Comparison, compare
+from mlr_app import limits
+from mlr_app.analysis.comparison import compare
 from mlr_app.api import Analysis, analyse
 from mlr_app.cli.file_options import FILE_OPTIONS, contents_of, paths_from
+from mlr_app.cli.improving import reproducing_options
 from mlr_app.cli.model_options import MODEL_OPTIONS, keywords_from
 from mlr_app.cli.read_options import READ_OPTIONS, read_options_from
 from mlr_app.cli.terminal import FILE, Progress, refusals, say
 from mlr_app.export.summary import as_json, as_text
 from mlr_app.files import refuse_overwriting, write_file
+from mlr_app.reading import Table
 from mlr_core import Status
 
 
 @click.command("fit", params=[*MODEL_OPTIONS, *READ_OPTIONS, *FILE_OPTIONS])
 @click.argument("file", type=FILE)
+@click.option("--improve", is_flag=True, help="Search for a better equation, and fit that.")
 @click.option("--compare-with", metavar="OPTIONS", help="Another model's options, in quotes.")
 @click.option("--profile", multiple=True, metavar="COL", help="The prediction along a feature.")
 @click.option("--json", "for_programs", is_flag=True, help="Print one object, at full precision.")
-def fit_command(file: Path, compare_with: str | None, for_programs: bool, **given: Any) -> None:
+def fit_command(
+    file: Path, improve: bool, compare_with: str | None, for_programs: bool, **given: Any
+) -> None:
     """Fit a model to FILE, a table or a project. COL is a name, or a position from 1.
 
     Exit status: 0 fitted, 1 diverged, 2 input refused.
@@ -32,15 +39,31 @@ def fit_command(file: Path, compare_with: str | None, for_programs: bool, **give
     with refusals(given), Progress("Reading and fitting") as progress:
         paths = paths_from(given)
         refuse_overwriting(file, list(paths.values()))
-        options = _typed(keywords_from(given) | vars(read_options_from(given)))
-        analysis = analyse(file, all_columns=bool(compare_with), progress=progress.read, **options)
+        reading = _typed(vars(read_options_from(given)))
+        options = _typed(keywords_from(given)) | reading
+        analysis = analyse(
+            file, improve=improve and progress.search, progress=progress.read, **options
+        )
+
+        comparison = None
+        if compare_with is not None:
+            progress.step = "Comparing"
+            analysis = replace(analysis)  # without its fit, so that one design is held at a time
+            is_partly_read = not improve and {"target", "features"} <= options.keys()
+            if is_partly_read and file.stat().st_size > limits.WHOLE_FILE_BYTES:
+                other = _other_model(compare_with, analysis, file, reading)
+            else:
+                other = _other_model(compare_with, analysis, analysis.table, {})
+            comparison = compare(other, analysis)
 
         progress.step = "Checking"
+        _ = analysis.result
         with ThreadPoolExecutor(1) as pool:  # both go back to the rows, so they take a core each
             pool.submit(lambda: analysis.scores)
             _ = analysis.checks
-        comparison = None if compare_with is None else _compare(compare_with, analysis)
-        summary = (as_json if for_programs else as_text)(analysis, comparison, given["profile"])
+        again = reproducing_options(analysis.spec, options) if improve else ""
+        render = as_json if for_programs else as_text
+        summary = render(analysis, comparison, given["profile"], again)
 
         progress.step = "Writing"
         for path, content in contents_of(paths, analysis).items():
@@ -56,9 +79,11 @@ def _typed(options: dict[str, Any]) -> dict[str, Any]:
     return {name: options[name] for name in options if source(name) is ParameterSource.COMMANDLINE}
 
 
-def _compare(options: str, analysis: Analysis) -> Comparison:
-    """Compare with the model that other options describe, which by default has the same target."""
+def _other_model(
+    options: str, analysis: Analysis, data: Path | Table, reading: dict[str, Any]
+) -> Analysis:
+    """The one that other options describe, without its fit. By default it has the same target."""
     other = click.Command("fit", params=[*MODEL_OPTIONS])
     given = keywords_from(other.make_context("--compare-with", split_arg_string(options)).params)
     given.setdefault("target", analysis.spec.target)
-    return compare(analyse(analysis.table, **given), analysis)
+    return replace(analyse(data, **given, **reading))

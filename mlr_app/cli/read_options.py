@@ -64,9 +64,12 @@ def flags_for(wanted: object, given: object, options: list[click.Option] = READ_
         if new == old:
             continue
         if option.is_flag:
-            words += option.opts if new else option.secondary_opts
+            is_negative = option.flag_value is False  # such as --no-intercept
+            words += option.opts if bool(new) != is_negative else option.secondary_opts
             continue
         for value in [each for each in new if each not in old] if option.multiple else [new]:
+            if option.nargs == 1 and isinstance(value, tuple):
+                value = ",".join(map(str, value))
             parts = value if option.nargs > 1 else [typed.get(value, value)]
             words += [*option.opts, *map(str, parts)]
     return shlex.join(words)

@@ -10,6 +10,7 @@ from typing import Any
 
 import click
 
+from mlr_app import phrases
 from mlr_app.analysis.design.matrix import OpenQuestion
 from mlr_app.analysis.design.spec import NeedsChoice
 from mlr_app.cli.model_options import MODEL_OPTIONS
@@ -72,6 +73,9 @@ class Progress:
 
     def read(self, share: float) -> None:
         self.step = f"Reading, {share:.0%}" if share < 1 else "Fitting"
+
+    def search(self, changes: int) -> None:
+        self.step = f"Improving, {phrases.count(changes, 'change')} so far"
 
     def _tick(self) -> None:
         started = time.monotonic()

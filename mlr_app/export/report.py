@@ -12,6 +12,7 @@ from mlr_app.analysis.lab.history import written_settings
 from mlr_app.analysis.lab.scene import Scene
 from mlr_app.analysis.solvers.kinds import kind_of
 from mlr_app.analysis.wording import effects
+from mlr_app.analysis.wording.notes import SEARCHED
 from mlr_app.analysis.wording.tables import written_scores, written_table
 
 _JOINT = re.compile(r"(?<=[:_])(?=\S)|(?<=\S)(?=\[)")
@@ -31,7 +32,7 @@ TEMPLATES = jinja2.Environment(
 )
 TEMPLATES.filters.update(scores=written_scores, table=written_table, listing=phrases.listing)
 TEMPLATES.filters.update(descent_settings=written_settings, breakable=breakable)
-TEMPLATES.globals.update(zip=zip, kind_of=kind_of, version=__version__)
+TEMPLATES.globals.update(zip=zip, kind_of=kind_of, version=__version__, searched=SEARCHED)
 TEMPLATES.globals.update(
     caveat=effects.caveat,
     importance_meaning=effects.importance_meaning,

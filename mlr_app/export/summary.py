@@ -13,10 +13,11 @@ from mlr_app.analysis.checks.check import Check
 from mlr_app.analysis.comparison import Comparison
 from mlr_app.analysis.solvers.kinds import kind_of, name_of
 from mlr_app.analysis.wording.effects import caveat, importance_meaning, leading_effects
+from mlr_app.analysis.wording.notes import SEARCHED
 from mlr_app.analysis.wording.tables import written_scores, written_table
 
 WIDTH = 100
-FEATURES_TOLD = 8
+FEATURES_TOLD, LINES_TOLD = 8, 100
 
 
 class PrintedSummary(str):
@@ -37,8 +38,12 @@ class PrintedSummary(str):
 
 
 def as_json(
-    analysis: Analysis, comparison: Comparison | None = None, profiled: Sequence[str] = ()
+    analysis: Analysis,
+    comparison: Comparison | None = None,
+    profiled: Sequence[str] = (),
+    options: str = "",
 ) -> str:
+    """`options` are the command's, for fitting an improved model again."""
     solution, verdict = analysis.result.solution, analysis.verdict
     content = {
         "status": solution.status,
@@ -61,7 +66,10 @@ def as_json(
         "metrics": analysis.scores,
         "held_out": analysis.held_out_scores or None,
         "overview": {"verdict": verdict.outcome, "title": verdict.title, "text": verdict.text},
-        "checks": [_check_entry(check) for check in analysis.checks],
+        "checks": [_check_entry(analysis, check) for check in analysis.checks],
+        "next_step": analysis.next_step and analysis.next_step.label,
+        "searched": analysis.spec.searched,
+        "improvement": _improvement_entry(analysis, options),
         "comparison": comparison,
         "notes": analysis.notes,
     }
@@ -69,12 +77,17 @@ def as_json(
 
 
 def as_text(
-    analysis: Analysis, comparison: Comparison | None = None, profiled: Sequence[str] = ()
+    analysis: Analysis,
+    comparison: Comparison | None = None,
+    profiled: Sequence[str] = (),
+    options: str = "",
 ) -> str:
     tests = analysis.term_tests.dropna()
     sections = [
+        *_improvement(analysis, options),
         _first_line(analysis),
         analysis.equation,
+        textwrap.fill(SEARCHED, WIDTH) * analysis.spec.searched,
         _table(analysis.coefficients),
         _table(tests) if (tests["df"] > 1).any() else "",
         _table(anova) if len(anova := analysis.anova) else "",
@@ -82,7 +95,7 @@ def as_text(
         _scores(analysis.held_out_scores, "Held out:  "),
         *(_explanation(analysis) if analysis.result.is_finished else ()),
         *(f"Profile of {name}\n{_table(analysis.profile(name))}" for name in profiled),
-        _bullets(str(analysis.verdict), [_check_line(analysis, each) for each in analysis.checks]),
+        _checks(analysis),
         _comparison(comparison) if comparison else "",
         _bullets("Notes", analysis.notes) if analysis.notes else "",
     ]
@@ -93,10 +106,51 @@ def _built_in(value: Any) -> Any:
     return value.to_dict("records") if isinstance(value, pd.DataFrame) else value.item()
 
 
-def _check_entry(check: Check) -> dict[str, Any]:
-    remedies = [remedy.label for remedy in check.remedies]
-    described = {"name": check.name, "title": check.title, "verdict": check.outcome}
-    return described | {"text": check.text, "remedies": remedies, "lines": check.lines}
+def _check_entry(analysis: Analysis, check: Check) -> dict[str, Any]:
+    return {
+        "name": check.name,
+        "title": check.title,
+        "verdict": check.outcome,
+        "text": check.text,
+        "remedies": [remedy.label for remedy in check.remedies],
+        "remedy_errors": [analysis.error_change(remedy) for remedy in check.remedies],
+        "lines": check.lines,
+    }
+
+
+def _improvement_entry(analysis: Analysis, options: str) -> dict[str, Any] | None:
+    if (found := analysis.improvement) is None:
+        return None
+    return {
+        "title": found.title,
+        "text": found.text,
+        "gain": found.gain,
+        "chosen": found.path.chosen,
+        "steps": found.steps,
+        "average_rmse": found.path.average_rmse,
+        "rows_tested": found.path.rows_tested,
+        "time_column": found.path.clock,
+        "notes": found.notes,
+        "options": options,
+    }
+
+
+def _improvement(analysis: Analysis, options: str) -> list[str]:
+    if (found := analysis.improvement) is None:
+        return []
+    step = [each.spec for each in found.path.steps].index(analysis.spec)
+    again = f"These options fit it again:\n{options}" * bool(options)
+    return [
+        _bullets(f"Improve: {found.title}. {found.text}", found.notes),
+        found.written_steps,
+        f"All that follows is of the model at step {step}. {again}".rstrip(),
+    ]
+
+
+def _checks(analysis: Analysis) -> str:
+    lines = [_check_line(analysis, check) for check in analysis.checks]
+    first = f" Try this first: {analysis.next_step.label}." if analysis.next_step else ""
+    return _bullets(f"{analysis.verdict}{first}", lines)
 
 
 def _check_line(analysis: Analysis, check: Check) -> str:
@@ -104,7 +158,10 @@ def _check_line(analysis: Analysis, check: Check) -> str:
     if check.is_problem and check.text not in analysis.verdict.text:
         line += f" {check.text}"
     if check.is_problem and check.remedies:
-        line += f" Try: {'; '.join(remedy.label for remedy in check.remedies)}."
+        offers = (f"{each.label} ({analysis.error_change(each)})" for each in check.remedies)
+        line += f" Try: {'; '.join(offers)}."
+    if len(check.lines) > phrases.LINES_NAMED:
+        line += f" The lines are {phrases.listing(map(str, check.lines), LINES_TOLD)}."
     return line
 
 

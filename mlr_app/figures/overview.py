@@ -16,6 +16,8 @@ from mlr_core import Status
 def all_figures(analysis: Analysis) -> dict[str, go.Figure]:
     result = analysis.result
     charts: dict[str, go.Figure | None] = {"loss": loss_figure(result) if result.descent else None}
+    if analysis.improvement and len(analysis.improvement) > 1:
+        charts["improvement"] = analysis.improvement.figure
     if result.solution.status is not Status.DIVERGED:
         charts |= {
             "scene": scene_figure(Scene.of(result)),

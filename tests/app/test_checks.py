@@ -38,6 +38,10 @@ def checks_of(*arguments):
     return {check.name: check for check in run_checks(fitted_to(*arguments))}
 
 
+def first_remedy(result):
+    return next_step(result, run_checks(result))
+
+
 def problems(*arguments):
     return {name for name, check in checks_of(*arguments).items() if check.is_problem}
 
@@ -157,7 +161,7 @@ def test_curvature_names_the_missing_term(shape, label):
     a, b, kind = *rng.uniform(0.2, 9.8, (2, 300)), rng.choice(["x", "z"], 300)
     y = shape(a, b, kind) + a + rng.normal(size=300) - 5
     frame = pd.DataFrame({"a": a, "b": b, "kind": kind, "y": y})
-    remedy = next_step(run_checks(fitted_to(frame, Spec("y", ("a", "b", "kind")))))
+    remedy = first_remedy(fitted_to(frame, Spec("y", ("a", "b", "kind"))))
     assert remedy.label == label
     assert not problems(frame, remedy.spec)
 
@@ -175,7 +179,7 @@ def test_a_missing_intercept_is_found_only_when_it_is_missed():
 )
 def test_one_remedy_cures_the_samples_made_for_it(sample, label):
     workspace = Workspace.of_sample(sample)
-    remedy = next_step(run_checks(workspace.analysis.at_optimum.result))
+    remedy = workspace.analysis.next_step
     assert remedy.label == label
     workspace.choose(spec=remedy.spec)
     assert (
@@ -199,7 +203,7 @@ def test_a_mistyped_feature_is_an_odd_row_and_not_a_curve():
     for seed in range(20):
         frame = generate(200, seed=seed)
         frame.loc[3, "a"] = 80
-        assert next_step(run_checks(fitted_to(frame))).label == "Exclude line 5"
+        assert first_remedy(fitted_to(frame)).label == "Exclude line 5"
 
 
 def test_a_few_bad_rows_among_many_are_all_found_and_drawn():

@@ -1,7 +1,10 @@
 import json
+import tracemalloc
 from dataclasses import asdict, replace
+from itertools import combinations
 
 import numpy as np
+import pandas as pd
 import pytest
 import statsmodels.formula.api as smf
 
@@ -170,3 +173,57 @@ def test_different_targets_and_disjoint_rows_are_refused(shop):
     shop.loc[:74, "age"], shop.loc[75:, "size"] = np.nan, np.nan
     with pytest.raises(InputError, match="no row in common"):
         compared(shop, SMALL, Spec("sales", ("age",)))
+
+
+def test_no_two_models_are_described_alike(shop):
+    many = [f"x{n}" for n in range(10)]
+    shop[many] = np.random.default_rng(0).normal(size=(len(shop), 10))
+    base = Spec("sales", (*many, "size", "area", "floor"))
+    lines = tuple(range(2, 14))
+    variants = {
+        "features": [base.features[:-1], (*base.features, "age")],
+        "intercept": [False],
+        "degree": [2],
+        "powers": [(("size", 2),), (("size", 3),)],
+        "splines": [(("size", 2),), (("size", 3),)],
+        "interactions": [(("size", "area"),), (("size", "floor"),)],
+        "logged": [("size",), ("sales",)],
+        "categorical": [("floor",)],
+        "references": [(("area", "west"),), (("area", "north"),)],
+        "pooled": [("area",)],
+        "clamped": [("size",)],
+        "weights": ["w"],
+        "excluded_lines": [(*lines, 20), (*lines, 21)],
+        "where": [(("age", "<", "20"),), (("age", "<", "25"),)],
+        "hold_out": [0.2, 0.201],
+        "seed": [1],
+        "robust": [True],
+        "cluster": ["floor"],
+        "newey_west": [1, 2],
+        "fill_gaps": [True],
+        "searched": [True],
+    }
+    assert variants.keys() == vars(base).keys() - {"target", "date_parts"}
+    for name, values in variants.items():
+        for pair in combinations([base, *(replace(base, **{name: each}) for each in values)], 2):
+            both = compared(shop, *pair)
+            assert both.pinned.description != both.current.description, name
+    table = table_of(shop)
+    solvers = [EXACT, Exact("qr"), Ridge(alpha=0.01), Ridge(alpha=0.010001)]
+    for pair in combinations(solvers, 2):
+        both = compare(*(Analysis(table, base, solver) for solver in pair))
+        assert both.pinned.description != both.current.description
+
+
+@pytest.mark.parametrize("other", ["--feature shop", "--exclude-line 2"])
+def test_the_command_holds_one_design_at_a_time(run, other):
+    rng = np.random.default_rng(0)
+    shops = [f"s{n}" for n in rng.integers(0, 90, 100_000)]
+    frame = pd.DataFrame({"shop": shops, "x": rng.normal(size=100_000).round(2)})
+    text, peaks = frame.assign(y=frame["x"] + rng.normal(size=100_000)).to_csv(index=False), []
+    for options in ("", f"--compare-with '{other}'"):
+        tracemalloc.start()
+        assert run(text, options).exit == 0
+        peaks.append(tracemalloc.get_traced_memory()[1])
+        tracemalloc.stop()
+    assert peaks[1] < 1.25 * peaks[0]

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from mlr_app import phrases
 from mlr_app.analysis.checks.check import Check, Outcome
+from mlr_app.analysis.checks.error_change import error_change
 from mlr_app.analysis.checks.trial import why_no_residuals
 from mlr_app.analysis.design.spec import Remedy
 from mlr_app.analysis.inference.fitting import Result
@@ -38,11 +39,21 @@ def verdict(result: Result, checks: tuple[Check, ...]) -> Verdict:
     return Verdict(Outcome.FINE, "No problems found", _reassurance(result, checks))
 
 
-def next_step(checks: tuple[Check, ...]) -> Remedy | None:
-    """Of each problem's best remedy, the one that most checks offer; on a tie, the earliest."""
+def next_step(result: Result, checks: tuple[Check, ...]) -> Remedy | None:
+    """Of each problem's best remedy, the one that most checks offer; on a tie, the earliest.
+
+    One that would make predictions much worse is passed over.
+    """
     offers = Counter(remedy for check in checks for remedy in check.remedies)
-    best = [check.remedies[0] for check in checks if check.is_problem and check.remedies]
-    return max(best, key=offers.__getitem__, default=None)
+    best = (
+        next(
+            (each for each in check.remedies if not error_change(result, each.spec).is_harmful),
+            None,
+        )
+        for check in checks
+        if check.is_problem
+    )
+    return max(filter(None, best), key=offers.__getitem__, default=None)
 
 
 def _also(problems: list[Check]) -> str:

@@ -1,5 +1,7 @@
 """Applying a remedy, and showing what it changed."""
 
+import math
+
 import pandas as pd
 import plotly.graph_objects as go
 import streamlit as st
@@ -7,12 +9,12 @@ import streamlit as st
 from mlr_app import phrases
 from mlr_app.analysis.analysis import Analysis
 from mlr_app.analysis.checks.check import Check
-from mlr_app.analysis.comparison import original_errors
+from mlr_app.analysis.checks.error_change import ErrorChange, error_change
 from mlr_app.analysis.design.spec import Remedy
-from mlr_app.analysis.wording.tables import written_scores
 from mlr_app.figures.diagnostics import check_figure, interval_figure
 from mlr_app.memo import remembered
 from mlr_app.project.choices import AppliedRemedy
+from mlr_app.ui.diagnose.improving import IMPROVE
 from mlr_app.ui.diagnose.tables import side_by_side
 from mlr_app.ui.widgets import attempt, literal, show_chart
 from mlr_app.ui.workspace import Workspace
@@ -21,13 +23,16 @@ from mlr_app.ui.workspace import Workspace
 def remedy_button(
     workspace: Workspace, check: Check, remedy: Remedy, *, leading: bool = False
 ) -> None:
+    change = workspace.analysis.error_change(remedy)
+    effect = f":red[({change})]" if change.is_harmful else f"({change})"
     st.button(
-        literal(remedy.label),
+        f"{literal(remedy.label)} &nbsp;{effect}",
         f"remedy {leading} {check.name} {remedy.label}",
         type="primary" if leading else "secondary",
         size=None if leading else "small",
         icon=":material/healing:",
         wrap=True,
+        help=_measured(change) or None,
         on_click=attempt,
         args=(
             _apply,
@@ -37,16 +42,25 @@ def remedy_button(
     )
 
 
+def rows_at_fault(analysis: Analysis, lines: tuple[int, ...]) -> None:
+    """Every row that a check names, where its text has room for a few."""
+    label = f"See the {phrases.count(len(lines), 'row')}"
+    with st.popover(label, icon=":material/table_rows:", type="tertiary"):
+        rows = analysis.table.frame.loc[list(lines), list(analysis.spec.columns)]
+        st.dataframe(rows.rename_axis("Line"), width=640)
+
+
 def before_and_after(workspace: Workspace) -> None:
     """The last remedy's effect, for as long as the model has not changed again."""
-    if (applied := _in_force(workspace)) is None:
+    applied = workspace.choices.remedy
+    if not applied or applied.after != workspace.spec or applied.check == IMPROVE:
         return
     figures, charts = _effect(workspace.analysis.at_optimum, applied)
     with st.card(literal(f"Applied: {applied.label}"), icon=":material/healing:", key="applied"):
         grid = st.grid(3, min_column_width=280)
         with grid.cell():
             side_by_side(figures)
-            units = f"Errors are in the units of {applied.after.target}, on each fit's own rows."
+            units = f"The error is in the units of {applied.after.target}, and on the same rows."
             st.caption(literal(units))
         for moment, chart in charts.items():
             with grid.cell():
@@ -54,15 +68,18 @@ def before_and_after(workspace: Workspace) -> None:
                 show_chart(chart, moment)
 
 
-def _in_force(workspace: Workspace) -> AppliedRemedy | None:
-    applied = workspace.choices.remedy
-    return applied if applied and applied.after == workspace.spec else None
+def _measured(change: ErrorChange) -> str:
+    if math.isnan(change.before + change.after):
+        return ""
+    return (
+        f"The cross-validated RMSE goes from {phrases.number(change.before)} to "
+        f"{phrases.number(change.after)}, on the same rows: any that are excluded still count."
+    )
 
 
 def _apply(workspace: Workspace, applied: AppliedRemedy) -> None:
-    if (
-        workspace.spec == applied.before
-    ):  # or this is a second click, on a button that is out of date
+    # A second click, on a button that is out of date, does nothing.
+    if workspace.spec == applied.before:
         workspace.choose(spec=applied.after, remedy=applied)
         st.toast("Applied. Before and after are at the top of Checks.", icon=":material/healing:")
 
@@ -73,6 +90,9 @@ def _effect(after: Analysis, applied: AppliedRemedy) -> tuple[pd.DataFrame, dict
     fits = {"Before": after.with_spec(applied.before), "After": after}
     check = next(each for each in fits["Before"].checks if each.name == applied.check)
     figures = pd.DataFrame({moment: _figures(fit, check) for moment, fit in fits.items()})
+    change = error_change(fits["Before"].result, applied.after)
+    if math.isfinite(change.before):
+        figures.loc["Cross-validated RMSE"] = [*map(phrases.number, (change.before, change.after))]
     # Robust errors and a dropped feature show in the intervals; other remedies, in the residuals.
     old, new = applied.before, applied.after
     if (old.errors, old.features) == (new.errors, new.features) and not after.result.is_perfect:
@@ -87,10 +107,8 @@ def _effect(after: Analysis, applied: AppliedRemedy) -> tuple[pd.DataFrame, dict
 
 
 def _figures(fit: Analysis, check: Check) -> dict[str, str]:
-    rows = fit.design.training
     return {
         check.title: next(each.outcome for each in fit.checks if each.name == check.name).title(),
         "Problems in all": str(sum(each.is_problem for each in fit.checks)),
-        **written_scores(original_errors(fit.result, rows.weights, fit.spec.seed)),
-        "Rows": f"{len(rows):,}",
+        "Rows": f"{len(fit.design.training):,}",
     }

@@ -7,6 +7,7 @@ import streamlit as st
 
 from mlr_app import phrases
 from mlr_app.analysis.analysis import Analysis
+from mlr_app.analysis.wording.notes import SEARCHED
 from mlr_app.ui.explain.tables import MEANINGS, show_table
 from mlr_app.ui.predict.downloads import workbook_button
 from mlr_app.ui.widgets import bound, bullets, literal, optional_choice
@@ -31,6 +32,8 @@ def coefficients(workspace: Workspace, analysis: Analysis) -> None:
         workbook_button(analysis)
     if reason := analysis.result.why_no_inference:
         st.info(literal(reason), icon=":material/visibility_off:")
+    elif analysis.spec.searched:
+        st.info(SEARCHED, icon=":material/auto_fix_high:")
     show_table("Coefficients", analysis.coefficients, workspace.name)
     notes = st.empty()
 
