@@ -1,5 +1,6 @@
 """What matters, as bars, and the profile of the prediction along one feature."""
 
+import math
 from collections.abc import Mapping
 from typing import Any
 
@@ -8,7 +9,6 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from mlr_app import phrases
-from mlr_app.analysis.design.features import Feature
 from mlr_app.analysis.design.matrix import Design, sample_positions
 from mlr_app.analysis.inference.uncertainty import CONFIDENCE
 from mlr_app.analysis.prediction.profiles import Line, Profile
@@ -30,7 +30,7 @@ MILLISECONDS_A_DAY = 86_400_000
 MARGIN = 0.04  # of an axis, at each end
 
 
-def importance_figure(importance: pd.DataFrame, target: Feature) -> go.Figure:
+def importance_figure(importance: pd.DataFrame) -> go.Figure:
     shown = importance[:MOST_BARS]
     unsure = (shown["p_value"] > 1 - CONFIDENCE).to_numpy()
     bars = [
@@ -54,16 +54,15 @@ def importance_figure(importance: pd.DataFrame, target: Feature) -> go.Figure:
         )
         if chosen.any()
     ]
-    title = "Typical move" + ", in logarithms" * target.logged
-    if len(shown) < len(importance):
-        title += f" (top {len(shown)} of {len(importance):,})"
-    chart = figure(*bars, x=title, height=90 + 32 * max(len(shown), 3), barmode="overlay")
+    title = f"The strongest {len(shown)} of {len(importance):,}" * (len(shown) < len(importance))
+    chart = figure(*bars, x=title, height=70 + 30 * max(len(shown), 3), barmode="overlay")
     chart.update_layout(showlegend=bool(unsure.any()), legend_itemclick=False)
     longest = shown["importance"].max() or 1
     chart.update_xaxes(range=[0, 1.2 * longest], showticklabels=False, showgrid=False)
     return chart.update_yaxes(
         tickvals=list(range(len(shown))),
         ticktext=tick_texts(shown["feature"]),
+        ticklabelstandoff=6,
         range=[len(shown) - 0.5, -0.5],
         showgrid=False,
     )
@@ -114,11 +113,10 @@ def _profile_figure(
     )
     axis: dict[str, Any] = {"range": _x_range(profile), "fixedrange": True, "showgrid": False}
     if feature.levels:
-        labels = tick_texts(map(feature.show, profile.grid), 12)
-        font = {"size": 11 if len(labels) < 13 else 9}
-        axis |= {"tickvals": list(range(len(labels))), "ticktext": labels, "tickfont": font}
+        axis |= _level_ticks(profile)
     elif feature.kind is Kind.DATE:
-        axis |= {"type": "date", "range": [end * MILLISECONDS_A_DAY for end in axis["range"]]}
+        ends = [end * MILLISECONDS_A_DAY for end in axis["range"]]
+        axis |= {"type": "date", "range": ends, "nticks": 4}
     elif feature.whole and np.ptp(profile.grid) < 8:
         axis["dtick"] = 1
     chart = figure(*traces, x=feature.name, height=205, xaxis=axis, showlegend=bool(partner))
@@ -129,6 +127,15 @@ def _profile_figure(
         chart.update_layout(legend=legend, legend_itemclick=False, legend_itemdoubleclick=False)
     chart.add_vline(float(x[0]), line={"color": GREY, "width": 1, "dash": "dot"}, opacity=1)
     return chart.update_yaxes(range=span, fixedrange=True, nticks=5)
+
+
+def _level_ticks(profile: Profile) -> dict[str, Any]:
+    """Levels with an order of their own, as hours have, need not all be named."""
+    feature, labels = profile.feature, tick_texts(map(profile.feature.show, profile.grid), 12)
+    is_ordered = feature.written.kind is not Kind.LABEL and len(labels) == len(feature.levels)
+    places = range(0, len(labels), math.ceil(len(labels) / 8) if is_ordered else 1)
+    font = {"size": 11 if len(places) < 13 else 9}
+    return {"tickvals": list(places), "ticktext": [labels[at] for at in places], "tickfont": font}
 
 
 def _data(design: Design, profile: Profile) -> go.Scatter:

@@ -39,4 +39,4 @@ def _explanation(analysis: Analysis) -> dict[str, go.Figure]:
     profiles = [profile(model, design.training, name, values, ranked) for name in shown]
     charts = enumerate(profile_figures(design, profiles, values, prediction), start=1)
     numbered = {f"profile {number}": chart for number, chart in charts}
-    return {"importance": importance_figure(importance, model.encoding.target)} | numbered
+    return {"importance": importance_figure(importance)} | numbered

@@ -47,9 +47,10 @@ def test_every_page_and_chart(awkward):
     awkward.go_to("Compare")
     shows(tab("Penalties"), MARKDOWN, HTML, LABELS[1])
     shows(awkward.go_to("Diagnose"), f"Use the logarithm of {FORMULA}")
-    shows(tab("Coefficients"), f"Rows with {MARKDOWN} one unit", f"Rows with {HTML} one", *LABELS)
+    shows(awkward.go_to("Explain"), f"Rows with {MARKDOWN} 0.1", f"Rows with {HTML} 0.1", *LABELS)
+    shows(tab("Profiler"), f"Predicted {FORMULA}", MARKDOWN, HTML, LABELS[2])
     shows(awkward.go_to("Predict"), f"Predict {FORMULA}", MARKDOWN, HTML)
-    assert not [url for url in awkward.requests if "picture" in url]
+    assert not [url for url in awkward.requests if "picture.png" in url]
 
 
 def test_a_grid_does_not_offer_its_own_unescaped_csv(awkward):

@@ -19,7 +19,7 @@ def overview(workspace: Workspace, analysis: Analysis) -> None:
     encoding, importance = analysis.design.encoding, analysis.importance
     left, right = st.columns([5, 6])
     with left.card("Importance", caption=literal(importance_meaning(encoding))):
-        show_chart(importance_figure(importance, encoding.target), "importance")
+        show_chart(importance_figure(importance), "importance")
     with right.card("By how much", caption=caveat(analysis.result), key="by-how-much"):
         told = leading_effects(analysis.result, FEATURES_TOLD)
         for name, sentences in told.items():

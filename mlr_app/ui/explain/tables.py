@@ -41,9 +41,9 @@ MEANINGS = {
 def show_table(title: str, table: pd.DataFrame, source: str, caption: str = "") -> None:
     """The numbers stay numbers, so that they sort. `source` is the name of the user's file."""
     key = "-".join(title.lower().split())
-    with st.container(gap="xxsmall", key=key):
+    with st.container(gap="xxsmall", key=f"table-{key}"):
         with st.container(horizontal=True, vertical_alignment="center", gap="small"):
-            st.markdown(f"**{title}**", width="stretch", help=caption or None)
+            st.markdown(f"**{title}**", width="content", help=caption or None)
             data = {"title": title, "rows": written_table(table)}
             component(COPY_BUTTON)(key=f"copy {key}", data=data, width="content")
             build, name = partial(table_csv, table), named(source, f"{key}.csv")

@@ -49,9 +49,11 @@ def value_control(
     with st.container(horizontal=is_compact, vertical_alignment="center", wrap=not is_compact):
         if is_compact:
             st.markdown(f"**{literal(feature.name)}**", width="stretch")
-            is_wide = feature.kind is Kind.DATE and has_times(feature)
-            looks |= {"label_visibility": "collapsed", "width": 190 if is_wide else 140}
-        _input(feature, None if is_empty else value, store, looks)
+            width = 140 if feature.kind is not Kind.DATE else 205 if has_times(feature) else 165
+            looks |= {"label_visibility": "collapsed", "width": width}
+        # A key that two pages shared would leave the second page's box empty.
+        key = f"{'profiled' if is_compact else 'typed'} {feature.name} {feature.kind}"
+        _input(feature, None if is_empty else value, key, store, looks)
     if is_ignored(model, feature):
         st.caption(IGNORED)
     elif source:
@@ -73,7 +75,9 @@ def feature_search(
             max_selections=most,
             placeholder=f"Search {phrases.count(len(others), 'other feature')}",
             label_visibility="collapsed",
-            **bound("searched", added, lambda new: workspace.change_view(searched=tuple(new))),
+            **bound(
+                f"beyond {first}", added, lambda new: workspace.change_view(searched=tuple(new))
+            ),
         )
     return [*added, *ranked[:first]]
 
@@ -104,10 +108,14 @@ def reset_button(workspace: Workspace, model: Model) -> None:
 
 
 def _input(
-    feature: Feature, value: float | None, store: Callable[[Any], None], looks: dict[str, Any]
+    feature: Feature,
+    value: float | None,
+    key: str,
+    store: Callable[[Any], None],
+    looks: dict[str, Any],
 ) -> None:
     """A number's box has no default, or clearing it would bring back a 0."""
-    label, key = literal(feature.name), f"typed {feature.name} {feature.kind}"
+    label = literal(feature.name)
     if levels := feature.levels:
         level = None if value is None else levels[int(value)]
         st.selectbox(label, levels, **looks, **bound(f"{key} level", level, store))

@@ -11,6 +11,7 @@ const FULL_SCREEN = {
 };
 const TOOLBAR = [["toImage", "zoom2d", "pan2d", "resetScale2d", FULL_SCREEN]];
 
+const TOOLBAR_HEIGHT = 24;
 const ROWS = "rows"; // the `meta` of a trace whose `customdata` are lines of the file
 
 const views = new WeakMap();
@@ -51,6 +52,8 @@ class FigureView {
     [this.look, this.figure] = [look, data.figure];
     const { data: traces, layout } = JSON.parse(data.figure);
     Object.assign(layout, { width, height, template: templateOf(theme) });
+    // The toolbar would cover the highest points, which are the ones that get clicked.
+    if (!data.pickable) layout.margin.t = Math.max(layout.margin.t, TOOLBAR_HEIGHT);
     const toolbar = data.pickable ? { displayModeBar: false } : { modeBarButtons: TOOLBAR };
     this.drawing = Plotly.react(this.plot, traces, layout, { ...data.config, ...toolbar });
     this.box.classList.toggle("pickable", data.pickable);
