@@ -174,6 +174,18 @@ def test_a_redundant_feature_has_no_effect_of_its_own(shop):
     assert ignored == [False, False, True]
 
 
+def test_a_flags_square_or_a_level_of_one_row_costs_no_effect(shop):
+    rows = shop.assign(flag=shop["w"] // 3, area=["zoo", *shop["area"][1:]])
+    ours = analyse(rows, "sales", ["flag", "age", "area"], powers={"flag": 2})
+    expected = smf.ols("sales ~ flag + age + area", rows).fit().params["flag"]
+    flag = ours.effects.set_index("feature").loc["flag"]
+    assert (flag["change"], flag["effect"]) == ("1 rather than 0", pytest.approx(expected))
+    assert "curve" not in flag["meaning"]
+    ours = analyse(rows, "sales", ["size"], interactions=[("size", "area")])
+    assert ours.effects["effect"][0] == pytest.approx(2, abs=0.3)  # as the rows were generated
+    assert "without size:area[zoo]" in ours.effects["meaning"][0]
+
+
 def test_a_sample_of_the_rows_gives_nearly_the_same(shop, monkeypatch):
     rows, spec = pd.concat([dated(shop)] * 20), replace(ELABORATE, robust=False)
     whole = analysis_of(rows, spec)

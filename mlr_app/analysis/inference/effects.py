@@ -36,7 +36,8 @@ class Effect:
     margin: float
     p_value: float
     includes: tuple[int, ...]  # the dependent terms, whose effects are part of this one
-    turns: bool  # whether it is a rise in some rows and a fall in others
+    varies: bool  # whether it differs along a curve
+    turns: bool  # whether it is a rise in many rows and a fall in many others
     levels: tuple[int, int] | None = None
 
 
@@ -127,12 +128,14 @@ def _effects_of(result: Result, feature: Feature, means: Vector, ties: Matrix) -
         baseline, levels = _baseline(result.design, feature), range(len(feature.levels))
         parts = terms.own_parts(np.array(levels, dtype=float))
         contrasts = np.delete(parts - parts[baseline], baseline, axis=0) * partner_means
-        pairs, turns = [(baseline, level) for level in levels if level != baseline], False
+        pairs, along = [(baseline, level) for level in levels if level != baseline], np.zeros(1)
     else:
         before, after, weights = _steps(result.design, feature)
         by_row = (terms.own_parts(after) - terms.own_parts(before)) * partner_means
         contrasts, pairs = np.average(by_row, axis=0, weights=weights)[None], [None]
-        turns = len(by_row) > 1 and 0.1 < np.mean(by_row @ slopes > 0) < 0.9
+        along = by_row @ slopes
+    varies = bool(np.ptp(along) > 1e-9 * np.abs(along).max())
+    turns = varies and bool(0.1 < np.mean(along > 0) < 0.9)
 
     estimates = contrasts @ slopes
     margins, p_values = np.full((2, len(pairs)), np.nan)
@@ -141,17 +144,19 @@ def _effects_of(result: Result, feature: Feature, means: Vector, ties: Matrix) -
         margins = uncertainty.t_quantile * errors
         p_values = 2 * special.stdtr(uncertainty.residual_df, -np.abs(estimates / errors))
 
-    # An effect that some redundant change would alter is not the feature's alone.
+    # An effect that some redundant change would alter is not the feature's alone. It is no effect
+    # at all if the redundant term is the feature itself.
     own_ties, dependent = ties[terms.positions], dependent_terms(result)
     is_shared = np.abs(contrasts @ own_ties) > 1e-7 * (np.abs(contrasts) @ np.abs(own_ties))
-    is_own = np.isin(dependent, terms.positions) if dependent.size else np.zeros(0, dtype=bool)
+    straight = {at for at in terms.positions if terms.encoding.terms[at].is_first_order}
+    is_own = np.array([at in straight for at in dependent], dtype=bool)
     for at, pair in enumerate(pairs):
         numbers = estimates[at], margins[at], p_values[at]
         if (is_shared[at] & is_own).any():
             numbers = np.nan, np.nan, np.nan
         estimate, margin, p_value = map(float, numbers)
         includes = tuple(dependent[is_shared[at]].tolist())
-        yield Effect(feature, estimate, margin, p_value, includes, bool(turns), pair)
+        yield Effect(feature, estimate, margin, p_value, includes, varies, turns, pair)
 
 
 def _baseline(design: Design, feature: Feature) -> int:

@@ -77,7 +77,7 @@ def effect_sentence(encoding: Encoding, effect: Effect) -> str:
         f"Rows with {feature.column if feature.part == BLANK else feature.name} {_change(effect)}"
     )
     if not math.isfinite(effect.estimate):
-        return f"{rows} cannot be compared, as the fit has no estimate for a term that this needs."
+        return f"{rows} cannot be compared, as that never changes on its own."
     if effect.estimate == 0 and not effect.turns:
         return f"{rows} get the same prediction."
     text = f"{rows} have {target} {gap(encoding, effect.estimate)} on average"
@@ -127,13 +127,15 @@ def _qualifications(encoding: Encoding, effect: Effect) -> list[str]:
     name, remarks = effect.feature.name, []
     if effect.turns:
         remarks.append("The curve both rises and falls, so the average hides much.")
-    elif encoding.is_curved(name):
+    elif effect.varies:
         remarks.append("It varies along the curve.")
     if partners := encoding.partners(name):
         remarks.append(f"It depends on {phrases.listing(partners, 3)}.")
-    if effect.includes:
-        tied = phrases.listing((encoding.terms[at].name for at in effect.includes), 2)
-        remarks.append(f"It includes what goes with {tied}.")
+    dependent = [encoding.terms[at] for at in effect.includes]
+    if tied := [term.name for term in dependent if name not in term.features]:
+        remarks.append(f"It includes what goes with {phrases.listing(tied, 2)}.")
+    if unseen := [term.name for term in dependent if name in term.features and not term.is_curve]:
+        remarks.append(f"It does without {phrases.listing(unseen, 2)}, for want of rows.")
     return remarks
 
 
