@@ -1,6 +1,7 @@
 """Tables whose columns come with types: DataFrames, and Parquet, Stata and SPSS files."""
 
-from typing import Any, cast
+import io
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -11,27 +12,28 @@ from mlr_app.reading.grid import Grid
 from mlr_app.reading.header import check_width
 from mlr_app.reading.names import unique_names
 from mlr_app.reading.receipt import Receipt
-from mlr_app.reading.source import Request, Source, check_size, refusing_damage
+from mlr_app.reading.source import Request, Source, check_size, refusing_damage, run_script
 
 
 def read_frame(source: Source, request: Request) -> pd.DataFrame:
     with refusing_damage(f"{source.format} data"):
         if source.format == "Stata":
             return pd.read_stata(source.file)
-        if source.format == "SPSS":
-            import pyreadstat
-
-            return pyreadstat.read_sav(cast(Any, source.file), apply_value_formats=True)[0]
         import pyarrow.parquet
 
-        file = pyarrow.parquet.ParquetFile(source.file, pre_buffer=False)
+        content = source.file
+        if source.format == "SPSS":
+            content = io.BytesIO(run_script("spss_cells.py", source, str(source.limit)))
+        file = pyarrow.parquet.ParquetFile(content, pre_buffer=False)
         header, about = file.schema_arrow.names, file.metadata
         kept = [header[position] for position in request.needed(header, source.size)]
         unpacked = sum(about.row_group(g).total_byte_size for g in range(about.num_row_groups))
         # Repeats take almost no room in Parquet, so a cell counts for as much as in a CSV.
         size = max(unpacked // len(header), 2 * about.num_rows) * len(kept)
         check_size(size, source.limit, "Unpacked, the file is")
-        frame: pd.DataFrame = file.read(kept).to_pandas(split_blocks=True, self_destruct=True)
+        table = file.read(kept)
+        table.validate(full=True)
+        frame: pd.DataFrame = table.to_pandas(split_blocks=True, self_destruct=True)
         return frame.reset_index([name for name in frame.index.names if name is not None])
 
 
@@ -61,7 +63,7 @@ def _to_arrow(column: "pd.Series[Any]", name: str, receipt: Receipt) -> pa.Array
         return pa.array(utc.to_numpy().astype("datetime64[us]"))
     written = column.map(str, na_action="ignore") if column.dtype == object else column
     text = pa.array(written.astype("str")).cast(pa.string())
-    # Stata and SPSS may name only some values of a measurement, such as 99 for "refused".
+    # Stata may name only some values of a measurement, such as 99 for "refused".
     is_categorical = isinstance(column.dtype, pd.CategoricalDtype)
     if is_categorical and not column.cat.categories.inferred_type.startswith("mixed"):
         return text.dictionary_encode()

@@ -3,6 +3,8 @@
 import gzip
 import io
 import re
+import subprocess
+import sys
 import zipfile
 from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
@@ -19,6 +21,7 @@ from mlr_app.reading.names import matches
 from mlr_app.reading.options import ColumnFormat, ReadOptions
 
 SAVE_AS_TABLE = "Save the table as CSV or as an Excel workbook."
+TOO_LARGE = "The table is too large to open. Delete any stray cells far from it, or save it as CSV."
 NOT_TABLES = {
     rb"%PDF-": "a PDF",
     rb"\x89PNG|\xff\xd8\xff|GIF8[79]a|RIFF....WEBP|II\*\x00|MM\x00\*": "an image",
@@ -110,6 +113,21 @@ def refusing_damage(expected: str) -> Iterator[None]:
             f"The file cannot be opened as {expected}: it is damaged, protected by a password, "
             f"or another kind of document. {SAVE_AS_TABLE}"
         ) from error
+
+
+def run_script(name: str, source: Source, argument: str) -> bytes:
+    """Give the file to a parser in a process of its own, whose crash leaves this one running."""
+    command = [sys.executable, "-P", str(Path(__file__).with_name(name)), argument]
+    source.file.seek(0)
+    data, seconds = source.file.read(), limits.WORKBOOK_SECONDS
+    try:
+        run = subprocess.run(command, input=data, capture_output=True, timeout=seconds)
+    except subprocess.TimeoutExpired:
+        raise InputError(f"The file takes too long to open. {SAVE_AS_TABLE}") from None
+    if run.returncode and re.search(rb"MemoryError|memory allocation|Cell limit", run.stderr):
+        raise InputError(TOO_LARGE)
+    run.check_returncode()
+    return run.stdout
 
 
 def _first_bytes(file: IO[bytes]) -> bytes:

@@ -2,11 +2,8 @@
 
 import json
 import re
-import subprocess
-import sys
 import zipfile
 from itertools import islice
-from pathlib import Path
 from xml.etree import ElementTree
 
 import numpy as np
@@ -18,11 +15,9 @@ from mlr_app.errors import InputError
 from mlr_app.phrases import count, listing, name_lines, quote, quoted
 from mlr_app.reading.grid import HEAD_RECORDS, Grid, Record, as_text
 from mlr_app.reading.receipt import Receipt
-from mlr_app.reading.source import Source, check_size, refusing_damage
+from mlr_app.reading.source import TOO_LARGE, Source, check_size, refusing_damage, run_script
 
-SCRIPT = Path(__file__).with_name("sheet_cells.py")
 BYTES_PER_CELL = 100
-TOO_LARGE = "The sheet is too large to open. Delete any stray cells far from the table, or use CSV."
 HIDDEN_ROW = re.compile(rb'<row (?=[^>]*hidden="(?:1|true)")[^>]*\br="(\d+)"')
 EMPTY_FORMULA = re.compile(  # one whose result is text may rightly be empty
     rb'<c r="([A-Z]+\d+)"(?![^>]*t="str")[^>]*><f[^<]*(?:</f>)?(?:<v ?/>|<v></v>)?</c>'
@@ -36,7 +31,9 @@ class Sheet:
             archive = zipfile.ZipFile(source.file) if zipfile.is_zipfile(source.file) else None
             unpacked = sum(part.file_size for part in archive.infolist()) if archive else 0
             check_size(unpacked, limits.UNPACKED_WORKBOOK_BYTES, "Unpacked, the workbook is")
-            summary, *columns = _run_script(source, wanted, max(unpacked, source.size))
+            memory = limits.WORKBOOK_CELLS * BYTES_PER_CELL + 5 * max(unpacked, source.size)
+            arguments = json.dumps([wanted, limits.WORKBOOK_CELLS, memory + 100 * limits.MEGABYTE])
+            summary, *columns = run_script("sheet_cells.py", source, arguments).splitlines()
             name, sheets, cells = json.loads(summary)
             if archive and "xl/workbook.xml" in archive.namelist():
                 _note_unseen(_sheet_xml(archive, name), receipt)
@@ -68,22 +65,6 @@ class Sheet:
     def split(self, first_line: int, width: int, kept: list[int]) -> tuple[Grid, list[Record], int]:
         """As for text. A sheet has no ragged rows, and all its columns are kept."""
         return self.grid.without(np.arange(first_line - 1)), [], len(self.grid)
-
-
-def _run_script(source: Source, wanted: str | None, size: int) -> list[bytes]:
-    memory = limits.WORKBOOK_CELLS * BYTES_PER_CELL + 5 * size + 100 * limits.MEGABYTE
-    arguments = json.dumps([wanted, limits.WORKBOOK_CELLS, memory])
-    command = [sys.executable, "-P", str(SCRIPT), arguments]
-    source.file.seek(0)
-    data, seconds = source.file.read(), limits.WORKBOOK_SECONDS
-    try:
-        run = subprocess.run(command, input=data, capture_output=True, timeout=seconds)
-    except subprocess.TimeoutExpired:
-        raise InputError("The workbook takes too long to open. Save the sheet as CSV.") from None
-    if run.returncode and re.search(rb"MemoryError|memory allocation|Cell limit", run.stderr):
-        raise InputError(TOO_LARGE)
-    run.check_returncode()
-    return run.stdout.splitlines()
 
 
 def _sheet_xml(archive: zipfile.ZipFile, name: str) -> bytes:

@@ -302,3 +302,11 @@ def test_only_the_wanted_columns_of_a_large_file_are_read(tmp_path, monkeypatch,
     table = read_table(path, wanted=["X", "day"])
     assert (list(table.kinds), list(table.cells())) == (["x", "day"], list(FRAME))
     assert list(read_table(path, wanted=["1", "day"]).kinds) == list(FRAME)
+
+
+def test_spss_labels_for_all_values_or_for_one(tmp_path):
+    frame = pd.DataFrame({"pay": [1.125, 2.5, 99, 4.25, 7], "sex": [1.0, 2, 1, 2, 2]})
+    labels = {"pay": {99: "refused"}, "sex": {1: "m", 2: "f"}}
+    pyreadstat.write_sav(frame, tmp_path / "a.sav", variable_value_labels=labels)
+    read = read_table(tmp_path / "a.sav").frame
+    assert (read["pay"].dropna().tolist(), "".join(read["sex"])) == ([1.125, 2.5, 4.25, 7], "mfmff")
