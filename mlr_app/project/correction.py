@@ -25,6 +25,7 @@ from mlr_app.reading import ReadOptions, Table
 
 Read = Callable[[ReadOptions], Table]
 SAME_TABLE = 0.6  # the share of its columns that a corrected table must have kept
+COLUMNS_IN_VIEW = ("axes", "coefficients", "searched")
 ROWS_COMPARED = 10_000
 SAME_VALUES = 0.9  # the share of its values that a renamed column must have kept
 
@@ -70,7 +71,8 @@ def correct(choices: Choices, old: Table, read: Read, *, same_name: bool) -> Cor
         pinned, lost = _moved(pin.spec, old, new, names)
         remarks += [f"Pinned model: {remark}" for remark in lost if remark not in remarks]
         pin = replace(pin, spec=pinned) if pinned else None
-    view = replace(choices.view, axes=renamed(choices.view.axes, names))
+    shown = {name: renamed(getattr(choices.view, name), names) for name in COLUMNS_IN_VIEW}
+    view = replace(choices.view, **shown)
     typed = tuple((names.get(name, name), value) for name, value in choices.typed)
     moved = replace(choices, options=options, spec=spec, pin=pin, view=view, typed=typed)
     return Correction(replace(moved, remedy=None), tuple(remarks))

@@ -45,7 +45,7 @@ def test_undo_takes_back_the_latest_change_first_and_a_pinned_model_is_compared(
     expect(main).to_contain_text("would: F(1, 27)")
 
     dashboard.press("Undo: Add the square")
-    expect(main).to_contain_text("1 problem found")
+    expect(main).to_contain_text("The model misses a pattern")
     dashboard.press("Undo: pin")
     expect(main).to_contain_text("Pin this model, then change it")
     dashboard.press("Redo: pin").press("Redo: Add the square")

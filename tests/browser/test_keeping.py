@@ -94,8 +94,9 @@ def test_a_copy_expires_and_the_tab_says_so_and_shows_nothing_else(dashboard):
 
 
 def test_the_work_comes_back_after_a_long_disconnection_and_after_a_restart(browser):
-    forgetful = os.environ | {"STREAMLIT_SERVER_DISCONNECTED_SESSION_TTL": "1"}
-    with serving(env=forgetful) as (address, server), checked_tab(browser, address) as tab:
+    settings = {"DISCONNECTED_SESSION_TTL": "1", "BASE_URL_PATH": "lab"}
+    env = os.environ | {f"STREAMLIT_SERVER_{name}": value for name, value in settings.items()}
+    with serving(prefix="/lab", env=env) as (address, server), checked_tab(browser, address) as tab:
         tab.page.add_init_script(
             "window.WebSocket = class extends WebSocket {"
             "constructor(...given) { super(...given); window.socket = this } }"
@@ -110,7 +111,7 @@ def test_the_work_comes_back_after_a_long_disconnection_and_after_a_restart(brow
         tab.choose("Target", "price").choose("Target", "area_m2")
         server.kill()
         server.wait()
-        with serving(port=urlsplit(address).port):
+        with serving(prefix="/lab", env=env, port=urlsplit(address).port):
             expect_a_new_session_with_the_work(tab)
 
 
