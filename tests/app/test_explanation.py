@@ -120,6 +120,16 @@ def test_sentences_are_numbers_in_any_unit(shop, scale, degree):
         assert "n/a" not in said and "nan" not in said and "inf" not in said
 
 
+def test_a_logged_feature_of_narrow_range_takes_a_small_step(shop):
+    ours = analyse(shop.assign(year=1900 + shop["size"] * 2), "sales", ["year"], logged="year")
+    expected = ours.coefficients["estimate"][1] * np.log(1.01)
+    assert ours.effects.loc[0, ["change", "effect"]].tolist() == [
+        "1% higher",
+        pytest.approx(expected),
+    ]
+    assert f"1% higher have sales higher by {phrases.number(expected)} " in ours.sentences[1]
+
+
 def test_a_curve_that_turns_says_so():
     x = np.linspace(-3, 3, 80)
     rows = pd.DataFrame({"x": x, "y": x**2 + np.random.default_rng(0).normal(0, 0.1, 80)})

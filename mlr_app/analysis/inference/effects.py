@@ -22,7 +22,7 @@ from mlr_app.reading import Kind
 from mlr_core import Matrix, Vector
 
 AVERAGED_ROWS = 50_000  # along a curve; every other average is exact, from the summary
-RATIO = 1.1  # the step of a logged feature
+LARGEST_SHARE = 0.1  # by which a logged feature is stepped
 PERIODS = {1 / 24: "one hour", 1: "one day", 7: "one week", 30: "30 days", 365: "one year"}
 ALONE = -1
 
@@ -93,8 +93,14 @@ def average_effects(result: Result) -> dict[str, list[Effect]]:
 
 
 def step_of(feature: Feature) -> float:
-    """A round change that is small beside the feature's range, as one unit need not be."""
+    """A round change that is small beside the feature's range, as one unit need not be.
+
+    A logged feature's is a share of its value.
+    """
     span = feature.high - feature.low
+    if feature.logged:
+        share = min(span / feature.low / 5, LARGEST_SHARE)
+        return 10.0 ** math.floor(math.log10(share or LARGEST_SHARE))
     if feature.kind is Kind.DATE:
         return max((days for days in PERIODS if days <= span / 5), default=min(PERIODS))
     step = 10.0 ** math.floor(math.log10(span / 10)) if 1e-300 < span < math.inf else 1.0
@@ -172,9 +178,10 @@ def _steps(design: Design, feature: Feature) -> tuple[Vector, Vector, Vector | N
         part, rows = design.training, _averaged_rows(design)
         values = part.columns[feature.name][rows]
         weights = None if part.weights is None else part.weights[rows]
+    step = step_of(feature)
     if feature.logged:
-        return values / RATIO**0.5, values * RATIO**0.5, weights
-    return values - step_of(feature) / 2, values + step_of(feature) / 2, weights
+        return values / math.sqrt(1 + step), values * math.sqrt(1 + step), weights
+    return values - step / 2, values + step / 2, weights
 
 
 @remembered()

@@ -8,7 +8,7 @@ import pandas as pd
 from mlr_app import phrases
 from mlr_app.analysis.design.encoding import Encoding
 from mlr_app.analysis.design.features import BLANK, Feature
-from mlr_app.analysis.inference.effects import PERIODS, RATIO, Effect, average_effects, step_of
+from mlr_app.analysis.inference.effects import PERIODS, Effect, average_effects, step_of
 from mlr_app.analysis.inference.fitting import Result
 from mlr_app.analysis.inference.importance import importance_table, whole_features
 from mlr_app.analysis.inference.uncertainty import CONFIDENCE
@@ -92,7 +92,7 @@ def gap(encoding: Encoding, difference: float) -> str:
 def more(feature: Feature, step: float) -> str:
     """A step up in a quantity, such as "one unit higher"."""
     if feature.logged:
-        return f"{RATIO - 1:.0%} higher"
+        return f"{phrases.number(100 * step)}% higher"
     if feature.kind is Kind.DATE:
         return f"{PERIODS[step]} later"
     if feature.whole and feature.high - feature.low == 1:

@@ -6,9 +6,9 @@ import numpy as np
 
 from mlr_app import phrases
 from mlr_app.analysis.design.encoding import Encoding
-from mlr_app.analysis.design.features import BLANK
+from mlr_app.analysis.design.features import BLANK, Feature
 from mlr_app.analysis.design.terms import Bend, Term, Variable
-from mlr_app.analysis.inference.effects import RATIO, average_effects, step_of
+from mlr_app.analysis.inference.effects import average_effects, step_of
 from mlr_app.analysis.inference.fitting import Result
 from mlr_app.analysis.wording.effects import effect_sentence, gap, more
 from mlr_app.memo import remembered
@@ -110,15 +110,19 @@ def _describe_interaction(encoding: Encoding, term: Term, estimate: float) -> st
 def _contrast(variable: Variable) -> str:
     feature = variable.feature
     if variable.level is None:
-        return f"{feature.name} {more(feature, _step(variable))}"
+        return f"{feature.name} {more(feature, _step_told(feature))}"
     if feature.part == BLANK:
         return f"{feature.column} blank rather than at its median"
     return f'{feature.name} "{feature.levels[variable.level]}" rather than "{feature.levels[0]}"'
 
 
 def _step(variable: Variable) -> float:
+    """What the variable gains in the contrast."""
+    step = _step_told(variable.feature)
+    return math.log1p(step) if variable.feature.logged else step
+
+
+def _step_told(feature: Feature) -> float:
     """One unit, as the coefficient has it, unless the feature's whole range is less than that."""
-    feature = variable.feature
-    if feature.logged:
-        return math.log(RATIO)
-    return 1.0 if feature.levels or feature.high - feature.low >= 1 else step_of(feature)
+    has_room = feature.levels or (not feature.logged and feature.high - feature.low >= 1)
+    return 1.0 if has_room else step_of(feature)

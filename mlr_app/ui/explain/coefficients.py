@@ -95,6 +95,8 @@ def _error_choice(workspace: Workspace, rows: int) -> None:
         optional_choice(
             "Cluster by", columns, "Choose a column", "cluster", spec.cluster, cluster_by, width=220
         )
+        if not spec.cluster:
+            st.caption("Nothing changes until you do.", width="content")
     elif shown == NEWEY_WEST:
         choice = bound("lags", spec.newey_west, lambda new: use(lags=new))
         st.number_input("Lags", 0, width=140, **choice)

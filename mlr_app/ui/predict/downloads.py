@@ -48,7 +48,7 @@ def workbook_button(analysis: Analysis, **looks: Any) -> None:
 
 def _files(workspace: Workspace, model: Model, analysis: Analysis) -> None:
     source, data = workspace.name, workspace.data
-    with st.grid(5, min_column_width=175):
+    with st.grid(3, min_column_width=240):
         with _card(
             "Report", "description", "One page to read, print or send. It has the plotted rows."
         ):

@@ -48,7 +48,8 @@ def value_control(
     looks: dict[str, Any] = {"disabled": source is not None}
     with st.container(horizontal=is_compact, vertical_alignment="center", wrap=not is_compact):
         if is_compact:
-            st.markdown(f"**{literal(feature.name)}**", width="stretch")
+            name = literal(feature.name.replace("_", "_\N{ZERO WIDTH SPACE}"))  # may wrap there
+            st.markdown(f":small[**{name}**]", width="stretch")
             width = 140 if feature.kind is not Kind.DATE else 205 if has_times(feature) else 165
             looks |= {"label_visibility": "collapsed", "width": width}
         # A key that two pages shared would leave the second page's box empty.
