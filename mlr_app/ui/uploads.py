@@ -6,6 +6,7 @@ from typing import Any
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 from streamlit.runtime.scriptrunner import get_script_run_ctx
+from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from mlr_app.ui.widgets import attempt, literal
 
@@ -15,7 +16,8 @@ def upload_box(label: str, key: str, take: Callable[[str, bytes], object], **loo
     count = st.session_state.setdefault(f"{key} count", 0)
 
     def receive() -> None:
-        if file := st.session_state[f"{key} {count}"]:
+        file = st.session_state[f"{key} {count}"]
+        if isinstance(file, UploadedFile):  # a quick next click sends the freed file's name again
             st.session_state[f"{key} count"] = count + 1
             context: Any = get_script_run_ctx()
             # Streamlit would hold every file until the session ends.
