@@ -68,6 +68,18 @@ def fit_page_changes(tab: Dashboard) -> Iterator[float]:
         yield timed(tab, "pointermove", lambda x=x: mouse.move(x, y))
 
 
+def start_changes(tab: Dashboard) -> Iterator[float]:
+    """One drag of the start across the contours."""
+    tab.page.locator(".equation", has_text="x1").wait_for()
+    mouse, box = tab.page.mouse, tab.page.get_by_label("Start of the descent").bounding_box()
+    x, y = box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
+    mouse.move(x, y)
+    mouse.down()
+    tab.settle()
+    for change in range(1, CHANGES + 1):
+        yield timed(tab, "pointermove", lambda x=x + 8 * change: mouse.move(x, y))
+
+
 def plain_app_changes(tab: Dashboard) -> Iterator[float]:
     mouse = tab.page.mouse
     for _ in range(CHANGES):
@@ -97,6 +109,7 @@ def main() -> None:
         browser = launch(playwright)
         with serving() as (address, _):
             ours = {rows: median_time(browser, address, rows, fit_page_changes) for rows in ROWS}
+            start = median_time(browser, address, ROWS[0], start_changes)
         with serving((*PLAIN_APP, "--server.headless=true", "--server.port")) as (address, _):
             plain = {
                 rows: median_time(browser, address, rows, plain_app_changes) for rows in PLAIN_ROWS
@@ -111,6 +124,7 @@ def main() -> None:
         ),
     )
     print(f"\nA million rows take {ratio(ours[1_000_000] / ours[10_000])} as long as 10,000.")
+    print(f"Dragging the start takes {ratio(start / ours[ROWS[0]])} as long as the learning rate.")
 
 
 if __name__ == "__main__":

@@ -19,7 +19,7 @@ from mlr_app.memo import lazy
 from mlr_core import Cost, Matrix
 
 EQUATION_TERMS = 7
-ROOM_FOR_NAMES = 120  # characters: more would crowd out the chart below the equation
+ROOM_FOR_NAMES = 80  # characters: more would crowd out the chart below the equation
 LONGEST_NAME = 24
 ROUNDING = 1e-12  # of a coefficient's final value
 WIDEST_VIEW = 3  # of the rows' own span, on either side of it
@@ -75,7 +75,7 @@ class Views:
         encoding = optimum.design.encoding
         names = [encoding.names[term] if term else "" for term in written]
         if sum(map(len, names)) > ROOM_FOR_NAMES:
-            names = [*map(_brief, names)]
+            names = phrases.abbreviate(names, LONGEST_NAME)
         return {
             "target": encoding.target.label,
             "names": names,
@@ -135,7 +135,10 @@ class Views:
             turn[own] = np.maximum(turn[own], np.arange(len(own)))
         ranked = np.lexsort([optimum.estimates == 0, turn, ~drawn])
         ranked = ranked[~absent[ranked]]
-        return np.sort(ranked[:EQUATION_TERMS]), len(ranked[EQUATION_TERMS:])
+        names = optimum.design.encoding.names
+        room = np.cumsum([min(len(names[term]), LONGEST_NAME) for term in ranked if term])
+        count = min(max((room <= ROOM_FOR_NAMES).sum(), 2) + (not absent[0]), EQUATION_TERMS)
+        return np.sort(ranked[:count]), len(ranked[count:])
 
 
 def _run_data(run: Run, tracks: dict[str, Matrix]) -> dict[str, Any]:
@@ -144,8 +147,3 @@ def _run_data(run: Run, tracks: dict[str, Matrix]) -> dict[str, Any]:
         "outlook": run.outlook,
         "tracks": {name: packed(track) for name, track in tracks.items()},
     }
-
-
-def _brief(name: str) -> str:
-    """Cut in the middle, because a term's level or power is at its end."""
-    return name if len(name) <= LONGEST_NAME else f"{name[: LONGEST_NAME - 9]}…{name[-8:]}"

@@ -7,6 +7,8 @@ import pytest
 from PIL import Image
 from playwright.sync_api import expect
 
+from tests.browser.dashboard import checked_tab
+
 RNG = np.random.default_rng(11)
 FEATURES = np.column_stack([RNG.uniform(0, 50, 60), RNG.uniform(0, 8, 60)]).round(2)
 FEATURES[:, 1] += (FEATURES[:, 0] / 10).round(2)
@@ -201,7 +203,7 @@ def test_a_divergence_is_explained_and_its_fix_works(tab):
     page = tab.page
     type_in(tab, "Exact rate", 3)
     expect(page.locator(".pace")).to_have_text("diverges")
-    expect(page.locator(".contours .notice")).to_have_text("The run is off the map")
+    expect(page.locator(".contours .notice")).to_have_text("Off the map")
     expect(page.get_by_test_id("stAlert")).to_contain_text("learning rate 3 is above")
     fix = page.get_by_role("button", name=re.compile(r"^Use [\d.]+$"))
     rate = fix.inner_text().removeprefix("Use ")
@@ -366,3 +368,30 @@ def test_a_lessons_outcome_and_fix_fit_a_projector(dashboard, lesson):
     dashboard.open().press("Lessons").press(lesson)
     expect(page.get_by_role("heading", name=lesson)).to_be_in_viewport(ratio=1)
     expect(page.locator(".st-key-fit-advice")).to_be_in_viewport(ratio=1)
+
+
+def test_on_a_phone_a_swipe_scrolls_and_only_a_handle_is_dragged(browser, address):
+    phone = {"viewport": {"width": 360, "height": 740}, "has_touch": True, "is_mobile": True}
+    with checked_tab(browser, address, reduced_motion="reduce", **phone) as tab:
+        page, finger = tab.open().page, tab.context.new_cdp_session(tab.page)
+
+        def swipe_up(locator):
+            locator.evaluate("part => part.scrollIntoView({block: 'center'})")
+            (x, y), top = centre_of(locator), page.locator(".timeline").bounding_box()["y"]
+            for kind, rise in [("Start", 0), ("Move", 20), ("Move", 40), ("End", None)]:
+                points = [] if rise is None else [{"x": x, "y": y - rise}]
+                touch = {"type": f"touch{kind}", "touchPoints": points}
+                finger.send("Input.dispatchTouchEvent", touch)
+            return top - tab.settle().page.locator(".timeline").bounding_box()["y"]
+
+        expect(page.get_by_label("Exact rate")).to_be_in_viewport(ratio=1)
+        expect(page.locator(".solid .annotation")).to_have_text("↑ minutes")
+        eye = camera(page)
+        assert swipe_up(page.locator(".solid")) > 0
+        assert swipe_up(page.locator(".map")) > 0
+        assert (camera(page), "start" in page.url) == (pytest.approx(eye), False)
+        assert swipe_up(page.get_by_label("Start of the descent")) == 0
+        expect(page).to_have_url(re.compile("solver.start"))
+        page.get_by_text("Tap to turn").tap()
+        assert swipe_up(page.locator(".solid")) == 0
+        assert camera(page) != pytest.approx(eye, abs=0.05)

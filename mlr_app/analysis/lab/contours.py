@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 
 from mlr_app.analysis.inference.fitting import Result
-from mlr_app.memo import lazy
+from mlr_app.memo import lazy, remembered
 from mlr_core import Coordinates, Matrix, Vector
 
 # Each contour's distance from the optimum, where that through the origin is at 1.
@@ -43,7 +43,7 @@ class Contours:
     @lazy
     def ellipse(self) -> Matrix:
         """Takes the unit circle to the contour through the origin, about the optimum."""
-        return self._unit_ellipse * self._origin_radius
+        return _unit_ellipse(self.space, self.pair) * self._origin_radius
 
     def place(self, parameters: Matrix) -> Matrix:
         """Rows of the two coefficients, then the bowl's height there: 1 above the origin."""
@@ -68,15 +68,17 @@ class Contours:
         return np.asarray((first / across) ** 2 + ((second - shear * first / across) / up) ** 2)
 
     @lazy
-    def _unit_ellipse(self) -> Matrix:
-        """Lower triangular: the contour on which the mean square is 1 above its least."""
-        lengths = np.linalg.norm(self.space.root, axis=0)
-        inverse = np.linalg.pinv(self.space.root / lengths, rtol=0) / lengths[:, None]
-        return np.asarray(np.linalg.qr(inverse[self.pair].T).R.T)
-
-    @lazy
     def _origin_radius(self) -> float:
-        return float(np.linalg.norm(np.linalg.lstsq(self._unit_ellipse, self.optimum)[0])) or 1.0
+        spoke = np.linalg.lstsq(_unit_ellipse(self.space, self.pair), self.optimum)[0]
+        return float(np.linalg.norm(spoke)) or 1.0
+
+
+@remembered()
+def _unit_ellipse(space: Coordinates, pair: list[int]) -> Matrix:
+    """Lower triangular: the contour on which the mean square is 1 above its least."""
+    lengths = np.linalg.norm(space.root, axis=0)
+    inverse = np.linalg.pinv(space.root / lengths, rtol=0) / lengths[:, None]
+    return np.asarray(np.linalg.qr(inverse[pair].T).R.T)
 
 
 def coefficient_names(result: Result) -> list[str]:

@@ -6,12 +6,16 @@ from mlr_app import phrases
 from mlr_app.analysis.inference.fitting import Result
 from mlr_app.analysis.solvers.kinds import kind_of
 
+LONGEST_LIST = 36  # characters: with more, the sentence would not fit a line
+
 
 def beginning(result: Result) -> str:
     encoding, title = result.design.encoding, kind_of(result.solver).title
     names = [phrases.shorten(feature.label, 24) for feature in encoding.features]
-    features = phrases.listing(names) if len(names) < 4 else f"{len(names):,} features"
-    predicts = f"predicts {phrases.shorten(encoding.target.label, 24)} from {features}"
+    features = phrases.listing(names)
+    if len(features) > LONGEST_LIST:
+        features = f"{len(names):,} features"
+    predicts = f"predicts {phrases.shorten(encoding.target.label, 40)} from {features}"
     surface = _surface(result)
     if result.descent:
         return (
@@ -32,7 +36,7 @@ def ending(result: Result) -> str:
     else:
         chosen = ", which cross-validation chose" if result.solution.path else ""
         how = f"This is the fit at penalty {phrases.number(result.solution.alpha or 0)}{chosen}."
-    target = phrases.shorten(result.design.encoding.target.label, 24)
+    target = phrases.shorten(result.design.encoding.target.label, 40)
     scores, held_out = result.scores, result.held_out_scores
     unseen = f", or {phrases.number(held_out.rmse, 3)} on the held-out rows" if held_out else ""
     r2 = f", and R² is {scores.r2:.3f}" if math.isfinite(scores.r2) else ""

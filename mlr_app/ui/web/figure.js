@@ -45,7 +45,8 @@ class FigureView {
   draw(data) {
     this.data = data;
     this.box.style.height = `${data.height}px`;
-    const { clientWidth: width, clientHeight: height } = this.box;
+    this.box.classList.toggle("pickable", data.pickable);
+    const { clientWidth: width, clientHeight: height } = this.plot;
     const theme = themeOf(this.box);
     const look = JSON.stringify([theme, width, height]);
     if (!width || (look === this.look && data.figure === this.figure)) return;
@@ -56,7 +57,6 @@ class FigureView {
     if (!data.pickable) layout.margin.t = Math.max(layout.margin.t, TOOLBAR_HEIGHT);
     const toolbar = data.pickable ? { displayModeBar: false } : { modeBarButtons: TOOLBAR };
     this.drawing = Plotly.react(this.plot, traces, layout, { ...data.config, ...toolbar });
-    this.box.classList.toggle("pickable", data.pickable);
     this.plot.removeAllListeners("plotly_click");
     this.plot.on("plotly_click", ({ points }) => this.offerToExclude(points[0]));
   }
@@ -125,6 +125,8 @@ function templateOf({ font, grid, wall, paper }) {
     data: { heatmap: [{ textfont: { color: font.color } }] },
     layout: {
       font,
+      // A finger that passes over a chart is scrolling the page, until Zoom or Pan is pressed.
+      dragmode: matchMedia("(pointer: coarse)").matches ? false : "zoom",
       paper_bgcolor: paper,
       plot_bgcolor: paper,
       hoverlabel: { bgcolor: wall, bordercolor: grid, font, align: "left" },

@@ -94,7 +94,7 @@ export class BowlView {
   /** Until it is far above the rim. */
   path(frames) {
     const gone = frames.findIndex(({ place }) => !(place[2] < 100 * this.rim ** 2));
-    return frames.slice(0, gone < 0 ? Infinity : gone || 1).map(({ place }) => this.pixel(place));
+    return frames.slice(0, gone + 1 || Infinity).map(({ place }) => this.pixel(place));
   }
 
   get track() {
@@ -111,6 +111,6 @@ export class BowlView {
     this.drawing.draw("footprints", travelled.slice(0, FOOTPRINTS).map((pixel) => [pixel]));
     this.drawing.draw("halo", marker);
     this.drawing.draw("marker", marker);
-    return isInside ? "" : "The run is out of the bowl";
+    return isInside ? "" : "Out of the bowl";
   }
 }

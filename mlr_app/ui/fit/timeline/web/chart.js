@@ -5,7 +5,7 @@ import { clamp } from "./runs.js";
 import { element } from "./text.js";
 
 const SVG = "http://www.w3.org/2000/svg";
-const MARGIN = { l: 58, r: 8, t: 6, b: 34 }; // at the usual size of the font
+const MARGIN = { l: 62, r: 8, t: 6, b: 36 }; // at the usual size of the font
 const FAR = 1e5; // pixels: browsers give up on paths that go much further
 
 /** Letters grow in full screen, for the back of the room. */
@@ -97,7 +97,7 @@ export class Chart {
       exponentformat: "B",
       minorloglabels: "complete",
       ...axis,
-      title: { ...axis.title, font: layout.font, standoff: 4 },
+      title: { ...axis.title, font: layout.font, standoff: 7 },
     }));
     const framed = JSON.stringify(layout);
     if (framed === this.framed && !traces) return;

@@ -22,8 +22,8 @@ export class ConstraintView {
       [this.reach, this.middle] = [1.15 * needed, centre.map((value) => value / 5)];
     }
     this.names = `${names}`;
-    const halves = chart.size.map((length) => (1.05 * this.reach * length) / Math.min(...chart.size));
-    frameMap(chart, names, this.middle, halves, look);
+    const perPixel = (1.05 * this.reach) / Math.min(...chart.size);
+    frameMap(chart, names, this.middle, chart.size.map((length) => perPixel * length), look);
 
     chart.drawing.clear();
     drawRings(chart, centre, ellipse, radii.map((radius) => radius * throughOrigin));
@@ -43,7 +43,8 @@ export class ConstraintView {
 
 /** The server gives one quadrant, and the others mirror it. */
 function outline(reaches, angles) {
-  const quarter = angles.map((angle, at) => [Math.cos, Math.sin].map((f) => reaches[at] * f(angle)));
+  const spoke = (angle, at) => [reaches[at] * Math.cos(angle), reaches[at] * Math.sin(angle)];
+  const quarter = angles.map(spoke);
   return QUADRANTS.flatMap(([right, up]) =>
     (right === up ? quarter : quarter.toReversed()).map(([x, y]) => [right * x, up * y]),
   );

@@ -44,11 +44,11 @@ export class ContourView {
     if (!isHeld) {
       const halves = this.halves(contours, kept.length ? paths : [this.places]);
       frameMap(chart, names, optimum, halves, look);
+      chart.drawing.clear();
+      drawRings(chart, optimum, ellipse, radii);
+      chart.draw("target", [[optimum]]);
+      paths.forEach((path, at) => chart.draw(`kept ${at}`, [this.near(path)], kept[at].colour));
     }
-    chart.drawing.clear();
-    drawRings(chart, optimum, ellipse, radii);
-    chart.draw("target", [[optimum]]);
-    paths.forEach((path, at) => chart.draw(`kept ${at}`, [this.near(path)], kept[at].colour));
     chart.draw("ahead", [this.near(this.places)]);
     put(this.grip, chart.pixelInBox(this.places[0]));
   }
@@ -88,8 +88,8 @@ export class ContourView {
     this.chart.draw("path", [travelled]);
     this.chart.draw("footprints", travelled.slice(0, FOOTPRINTS).map((each) => [each]));
     this.chart.mark(place, isOutside || isAbove);
-    if (isOutside) return "The run is off the map";
-    return isAbove ? "Far off, in a coefficient that is not drawn" : "";
+    if (isOutside) return "Off the map";
+    return isAbove ? "Far off in another coefficient" : "";
   }
 }
 

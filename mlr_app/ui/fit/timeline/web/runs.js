@@ -1,8 +1,13 @@
 // Unpacks what the server worked out. A run is a list of frames, one for each recorded step.
 
+function valuesOf(packed) {
+  const decode = () => Uint8Array.from(atob(packed.bytes), (letter) => letter.charCodeAt(0));
+  return (packed.values ??= new Float64Array(decode().buffer));
+}
+
 /** A packed matrix, as an array of rows. */
-export function rowsOf({ width, bytes }) {
-  const values = new Float64Array(Uint8Array.from(atob(bytes), (c) => c.charCodeAt(0)).buffer);
+export function rowsOf(packed) {
+  const [values, { width }] = [valuesOf(packed), packed];
   return Array.from({ length: values.length / width }, (_, row) =>
     values.subarray(row * width, (row + 1) * width),
   );
@@ -22,12 +27,15 @@ export function framesOf(run, lastStep = Infinity) {
 export function blendedFrames({ centre, unit, parts }, values) {
   const z = [1, ...values.map((value, at) => (value - centre[at]) / unit[at])];
   const weights = z.flatMap((first, at) => z.slice(at).map((second) => first * second));
-  const runs = parts.map((part) => framesOf(part));
-  return runs[0].map(({ step, ...tracks }, index) => {
-    const blend = (name) =>
-      tracks[name].map((_, at) => dot(weights, runs.map((run) => run[index][name][at])));
-    return { step, ...Object.fromEntries(Object.keys(tracks).map((name) => [name, blend(name)])) };
-  });
+  const blend = ([name, { width }]) => {
+    const sum = new Float64Array(valuesOf(parts[0].tracks[name]).length);
+    parts.forEach(({ tracks }, part) => {
+      valuesOf(tracks[name]).forEach((value, at) => (sum[at] += weights[part] * value));
+    });
+    return [name, { width, values: sum }];
+  };
+  const { steps, tracks } = parts[0];
+  return framesOf({ steps, tracks: Object.fromEntries(Object.entries(tracks).map(blend)) });
 }
 
 export function dot(first, second) {

@@ -36,7 +36,8 @@ export class Slider {
 
   /** What cannot be used gives way at once to the value in use, with the reason. */
   takeTyped() {
-    const [{ allows, rule }, { most }, { value, validity }] = [RULES[this.name], this.data, this.box];
+    const { allows, rule } = RULES[this.name];
+    const [{ most }, { value, validity }] = [this.data, this.box];
     this.isTyped = false;
     if (!value && !validity.badInput && this.find(".auto")) this.commit(null, "replay");
     else if (value && allows(+value, most)) this.commit(+value, "replay");
@@ -62,7 +63,7 @@ export class Slider {
     const zones = paces.map((zone, at) => `var(--${zone}) ${edge(at - 0.5)} ${edge(at + 0.5)}`);
     this.find(".zones").style.background = paces.length ? `linear-gradient(90deg, ${zones})` : "";
     this.find(".best").hidden = this.find(".best-mark").hidden = !best;
-    this.find(".best").textContent = `Best ${best}`;
+    this.find(".best span").textContent = best;
     const bestStop = this.nearest(best, (at) => paces[at] !== "diverges");
     this.find(".best-mark").style.setProperty("--at", this.share(bestStop));
   }
@@ -71,7 +72,7 @@ export class Slider {
   nearest(value, suits) {
     const gap = (at) => Math.abs(Math.log(this.data.stops[at] / (value || Number.EPSILON)));
     const closest = [...this.data.stops.keys()].sort((a, b) => gap(a) - gap(b)).slice(0, 2);
-    return (gap(closest[0]) && closest.find(suits)) || closest[0];
+    return gap(closest[0]) ? (closest.find(suits) ?? closest[0]) : closest[0];
   }
 
   share(index) {

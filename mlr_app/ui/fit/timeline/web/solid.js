@@ -1,9 +1,9 @@
 // The rows and the fitted surface in 3D, drawn by Plotly with WebGL.
 
 import { Plotly } from "../../../web/plotly.js";
-import { baseLayout } from "./chart.js";
+import { baseLayout, magnification } from "./chart.js";
 import { dot } from "./runs.js";
-import { element } from "./text.js";
+import { chartText, element, shortened } from "./text.js";
 
 const PLAIN_AXIS = { zeroline: false, showspikes: false, nticks: 6 };
 const LIGHTING = { ambient: 0.85, diffuse: 0.35, specular: 0, vertexnormalsepsilon: 0 };
@@ -12,7 +12,8 @@ const HOME = {
   center: { x: 0, y: 0, z: -0.17 },
   up: { x: 0, y: 0, z: 1 },
 };
-const NARROW = 480; // pixels: there is then no room for a title beside the vertical axis
+const NARROW = 440; // pixels: there is then no room beside the vertical axis
+const LETTER = 17; // pixels of the view's height that each letter of an axis's title needs
 
 // Outside the view, so that they outlive a change of page.
 let [camera, subject] = [HOME, null];
@@ -45,9 +46,6 @@ export class SolidView {
     camera = look.subject === subject ? (this.live?.getCamera() ?? camera) : HOME;
     subject = look.subject;
     const { data, layout } = this.figure(shape);
-    const isNarrow = layout.width < NARROW;
-    this.box.querySelector(".height").textContent = isNarrow ? layout.scene.zaxis.title.text : "";
-    if (isNarrow) layout.scene.zaxis.title = { text: "" };
     const built = Plotly.react(this.plot, data, layout, look.config);
     if (!this.live) return built.then(Plotly.purge);
     const { glplot, traces } = this.live;
@@ -74,15 +72,24 @@ export class SolidView {
     ];
     const layout = { ...baseLayout(this.box, theme), margin: { l: 0, r: 0, t: 0, b: 0 } };
     const walls = { gridcolor: theme.grid, backgroundcolor: theme.wall, showbackground: true };
+    // The camera fits the box to the height, so a narrow view needs a smaller box.
+    const fit = Math.min(layout.height < 300 ? 0.92 : 1, layout.width / layout.height / 1.35);
+    const letters = (layout.height * fit) / LETTER / magnification(this.box);
     const [xaxis, yaxis, zaxis] = surface.axes.map((axis) => ({
       ...walls,
       ...PLAIN_AXIS,
       ...axis,
-      title: { ...axis.title, font: layout.font },
+      title: { text: shortened(axis.title.text, Math.max(letters, 16)), font: layout.font },
       tickfont: { size: layout.font.size - 1 },
     }));
-    // The camera fits the box to the height, so a narrow view needs a smaller box.
-    const fit = Math.min(1, layout.width / layout.height / 1.35);
+    // A vertical title that would be cut, or run into its neighbour, stands above the scene.
+    const upright = surface.axes.at(-1).title.text;
+    const isAbove = layout.width < NARROW || upright.length > 14;
+    if (isAbove) {
+      zaxis.title.text = "";
+      const place = { xref: "paper", yref: "paper", x: 0, y: 1, xanchor: "left", yanchor: "top" };
+      layout.annotations = [{ ...place, text: `↑ ${chartText(upright)}`, showarrow: false }];
+    }
     const aspectratio = { x: 1.15 * fit, y: 1.15 * fit, z: 0.85 * fit };
     layout.scene = { xaxis, yaxis, zaxis, aspectratio, camera: structuredClone(camera) };
     return { data, layout };
@@ -93,7 +100,8 @@ export class SolidView {
     camera = this.live.getCamera();
     const figure = this.figure(shape);
     const { width, height } = figure.layout;
-    return Plotly.toImage({ ...figure, config: { plotGlPixelRatio: scale } }, { width, height, scale });
+    const config = { plotGlPixelRatio: scale };
+    return Plotly.toImage({ ...figure, config }, { width, height, scale });
   }
 
   show(shape) {

@@ -55,5 +55,5 @@ export function writeEquation(place, { target, names, negligible, digits, rest }
     return Object.assign(term, { className: estimates[index] ? "" : "zero" });
   });
   place.classList.toggle("long", names.length > 4);
-  place.replaceChildren(element("span", `${target} = `), ...terms, rest);
+  place.replaceChildren(element("span", `${target} = `), ...terms, element("span", rest));
 }

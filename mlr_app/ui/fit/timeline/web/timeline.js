@@ -63,7 +63,7 @@ class Timeline {
     }
     const toggle = () => this.data.hand || this.player.toggle();
     addTools(root, { redraw: () => this.redraw(), toggle, scene: this.scene });
-    this.resizes = new ResizeObserver(() => this.data && this.redraw());
+    this.resizes = new ResizeObserver(() => this.data && !this.dragged && this.redraw());
     root.querySelectorAll(".chart").forEach((box) => this.resizes.observe(box));
   }
 
@@ -119,7 +119,7 @@ class Timeline {
     if (setting === "alpha") this.setFrames([this.path[stop]]);
     else {
       if (setting === "learning_rate") {
-        this.run = this.data.fan[stop] ?? { ...this.run, outlook: "The picture follows on release" };
+        this.run = this.data.fan[stop] ?? { ...this.run, outlook: "It follows on release" };
       }
       this.sliders.iterations.say(this.run.outlook);
       this.setFrames(framesOf(this.run, this.sliders.iterations.value));
@@ -146,8 +146,10 @@ class Timeline {
     const setting = { ...this.data, kept: this.kept, path: this.path, look, isHeld };
     if (hand) playback = "start";
     this.root.classList.toggle("held", isHeld);
-    this.makeRoomForEquation(equation);
-    this.scene.setScene(setting, this.frames[this.player.indexFor(playback)].shape);
+    if (!this.dragged) {
+      this.makeRoomForEquation(equation);
+      this.scene.setScene(setting, this.frames[this.player.indexFor(playback)].shape);
+    }
     this.charts.forEach((chart) => chart.setRun(this.frames, setting));
     this.player.resume(playback);
   }

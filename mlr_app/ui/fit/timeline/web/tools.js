@@ -2,7 +2,7 @@
 
 import { savePicture } from "./picture.js";
 
-/** `redraw` fits a panel's charts to it, and `toggle` plays or pauses. */
+/** `redraw` fits the charts to their panels, and `toggle` plays or pauses. */
 export function addTools(root, { redraw, toggle, scene }) {
   for (const panel of root.querySelectorAll(".panel")) {
     panel.querySelector(".tools").append(root.querySelector("template").content.cloneNode(true));
@@ -22,7 +22,7 @@ export function addTools(root, { redraw, toggle, scene }) {
       if (document.fullscreenElement) await document.exitFullscreen();
       const isSolid = panel.matches(".scene") && scene.isSolid;
       savePicture(panel, `${panel.dataset.picture}.png`, {
-        redraw: isSolid ? () => {} : () => redraw(panel),
+        redraw: isSolid ? () => {} : redraw,
         solidImage: isSolid && ((scale) => scene.solid.image(scene.shape, scale)),
       });
     };
