@@ -12,6 +12,7 @@ export class Handles {
   /** `view` is the flat or the solid one. With no vertices there are no handles. */
   attach(view, vertices) {
     if (view === this.view && `${vertices}` === `${this.vertices}`) return;
+    this.release(); // a handle that is taken from under the pointer never hears of it
     Object.assign(this, { view, vertices, points: [] });
     this.grips.forEach((each) => each.remove());
     this.grips = vertices.map((_, at) =>

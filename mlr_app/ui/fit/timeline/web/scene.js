@@ -62,9 +62,9 @@ export class ScenePanel {
   }
 
   /** A browser takes a context away when its graphics driver restarts, or it has too many. */
-  rebuild() {
+  async rebuild() {
+    await this.solid.purge();
     const { shape } = this;
-    this.solid.purge();
     this.drawn = null;
     this.setScene(this.setting, shape);
     this.show(shape);

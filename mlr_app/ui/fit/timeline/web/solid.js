@@ -46,8 +46,8 @@ export class SolidView {
     camera = look.subject === subject ? (this.live?.getCamera() ?? camera) : HOME;
     subject = look.subject;
     const { data, layout } = this.figure(shape);
-    const built = Plotly.react(this.plot, data, layout, look.config);
-    if (!this.live) return built.then(Plotly.purge);
+    this.built = Plotly.react(this.plot, data, layout, look.config);
+    if (!this.live) return this.purge();
     const { glplot, traces } = this.live;
     // The pointer passes through the surface, so that the points beneath it can be hovered too.
     traces[this.plot._fullData[0].uid].mesh.drawPick = () => {};
@@ -127,8 +127,10 @@ export class SolidView {
     Plotly.relayout(this.plot, { "scene.camera": structuredClone(HOME) });
   }
 
-  purge() {
+  async purge() {
     camera = this.live?.getCamera() ?? camera;
+    // Plotly throws if a plot is purged while it is being drawn.
+    for (let built; built !== this.built; ) await (built = this.built);
     Plotly.purge(this.plot);
   }
 
