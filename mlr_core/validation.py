@@ -6,7 +6,7 @@ from mlr_core.blocks import shifted_blocks
 from mlr_core.direct import Exact
 from mlr_core.factor import triangular
 from mlr_core.folds import Folds
-from mlr_core.inputs import FitError, Indices, Matrix, Vector
+from mlr_core.inputs import FitError, Matrix, Vector
 from mlr_core.metrics import mean_squared_error
 from mlr_core.problem import CANCELLATION_LIMIT, Problem, Solver
 
@@ -45,22 +45,17 @@ def cross_validated_error(
 
 def out_of_fold_predictions(problem: Problem, solver: Solver, folds: int, seed: int) -> Vector:
     """Each row's prediction from a fit to the other folds, dealt as in `cross_validated_error`."""
-    return _out_of_fold(problem, solver, problem.cached(Folds.of, folds, seed))
-
-
-def predictions_by_fold(problem: Problem, solver: Solver, labels: Indices) -> Vector:
-    """The same for folds of the caller's own, so that fits to different rows can share them."""
-    split = Folds.labelled(problem, np.unique(labels, return_inverse=True)[1])
-    return _out_of_fold(problem, solver, split)
-
-
-def _out_of_fold(problem: Problem, solver: Solver, split: Folds) -> Vector:
-    X = problem.rows[0]
-    fits = np.array([_train(problem, solver, split, fold) for fold in range(len(split.summaries))])
+    split, X = problem.cached(Folds.of, folds, seed), problem.rows[0]
+    fits = fits_by_fold(problem, solver, split)
     predictions: Vector = fits[split.labels, 0]
     for column, slopes in zip(X.T, fits.T[1:], strict=True):
         predictions += column * slopes[split.labels]
     return predictions
+
+
+def fits_by_fold(problem: Problem, solver: Solver, split: Folds) -> Matrix:
+    """For each fold, the parameters of a fit to the others."""
+    return np.array([_train(problem, solver, split, fold) for fold in range(len(split.summaries))])
 
 
 def _train(problem: Problem, solver: Solver, split: Folds, fold: int) -> Vector:

@@ -10,6 +10,7 @@ import pandas as pd
 from mlr_app import phrases
 from mlr_app.analysis.analysis import Analysis
 from mlr_app.analysis.checks.check import Check
+from mlr_app.analysis.checks.verdict import is_overfitted
 from mlr_app.analysis.comparison import Comparison
 from mlr_app.analysis.solvers.kinds import kind_of, name_of
 from mlr_app.analysis.wording.effects import caveat, importance_meaning, leading_effects
@@ -150,6 +151,8 @@ def _improvement(analysis: Analysis, options: str) -> list[str]:
 def _checks(analysis: Analysis) -> str:
     lines = [_check_line(analysis, check) for check in analysis.checks]
     first = f" Try this first: {analysis.next_step.label}." if analysis.next_step else ""
+    if is_overfitted(analysis.checks) and not analysis.spec.searched:
+        first = " Try this first: Improve (--improve)."
     return _bullets(f"{analysis.verdict}{first}", lines)
 
 

@@ -7,19 +7,20 @@ import numpy as np
 import pandas as pd
 
 from mlr_app.analysis.checks.trial import SAMPLE_ROWS, SAMPLE_ROWS_PER_TERM
-from mlr_app.analysis.design.matrix import build_design, sample_positions
+from mlr_app.analysis.design.matrix import Design, build_design, sample_positions
 from mlr_app.analysis.design.spec import Spec
 from mlr_app.analysis.inference.fitting import Result, fit
 from mlr_app.analysis.inference.statistics import FOLDS
 from mlr_app.errors import InputError
 from mlr_app.memo import remembered
 from mlr_app.reading import Table
-from mlr_core import FitError, Vector
-from mlr_core.folds import deal
-from mlr_core.validation import predictions_by_fold
+from mlr_core import FitError, Matrix, Summary, Vector
+from mlr_core.folds import Folds, deal
+from mlr_core.validation import fits_by_fold
 
 NOTICEABLE = 0.01  # a smaller change in the error is a tie
 HARMFUL = 0.05
+RIDGE = 1e-11
 
 
 @dataclass(frozen=True)
@@ -50,15 +51,15 @@ class ErrorChange:
 @remembered(16)
 def error_change(result: Result, remedied: Spec) -> ErrorChange:
     """Both models are scored on the present one's rows, so newly excluded ones still count."""
-    spec = result.design.spec
+    spec, (rows, terms) = result.design.spec, result.design.training.X.shape
     if remedied.with_errors() == spec.with_errors():
         return ErrorChange(changes_predictions=False)
-    # A few excluded rows would be missing from a sample.
-    is_sampled = remedied.excluded_lines == spec.excluded_lines
+    share = min((SAMPLE_ROWS + SAMPLE_ROWS_PER_TERM * terms) / rows, 1.0)
+    if remedied.excluded_lines != spec.excluded_lines:
+        share = 1.0  # a sample would miss the few rows in question
     try:
-        table, folds, old = _present(result, is_sampled)
-        after = fit(build_design(table, _on(table, remedied)), result.solver)
-        new = _predictions(after, folds)
+        table, folds, old = _present(result, share)
+        new = _predictions(build_design(table, _on(table, remedied)), result, folds)
     except (InputError, FitError):
         return ErrorChange()
     y = table.frame[spec.target].loc[folds.index].to_numpy(float)
@@ -69,37 +70,58 @@ def error_change(result: Result, remedied: Spec) -> ErrorChange:
 
 
 @remembered(2)
-def _present(result: Result, is_sampled: bool) -> tuple[Table, "pd.Series[int]", Vector]:
-    """The table (or a sample of a long one), each line's fold, and its unseen predictions."""
+def _present(result: Result, share: float) -> tuple[Table, "pd.Series[int]", Vector]:
+    """A share of the table, each line's fold, and the present model's unseen predictions."""
     design, table = result.design, result.design.table
-    most = SAMPLE_ROWS + SAMPLE_ROWS_PER_TERM * design.training.X.shape[1]
-    share = most / len(design.training) if is_sampled else 1.0
     if share < 1 or design.held_out:
         frame = table.frame.iloc[sample_positions(len(table.frame), int(share * len(table.frame)))]
         frame = frame[~frame.index.isin(design.held_out.lines)] if design.held_out else frame
         table = replace(table, frame=frame)
-        result = fit(build_design(table, _on(table, design.spec)), result.solver)
-    lines = result.design.training.lines
+        design = build_design(table, _on(table, design.spec))
+    lines = design.training.lines
     folds = pd.Series(deal(len(lines), FOLDS, design.spec.seed), lines)
-    return table, folds, _predictions(result, folds)
+    return table, folds, _predictions(design, result, folds)
 
 
 def _on(table: Table, spec: Spec) -> Spec:
-    """For a table that has no held-out rows left, and may lack some lines and labels."""
+    """For a table that has no held-out rows left, and may lack some lines and labels.
+
+    No fold is clamped to the others' range, so neither may the excluded rows be.
+    """
     excluded = table.frame.index.intersection(list(spec.excluded_lines))
-    return replace(spec.with_errors(), excluded_lines=tuple(excluded), references=(), hold_out=0.0)
+    plain = replace(spec.with_errors(), references=(), clamped=(), hold_out=0.0)
+    return replace(plain, excluded_lines=tuple(excluded))
 
 
-def _predictions(result: Result, folds: "pd.Series[int]") -> Vector:
-    """For each line of `folds`, in the target's own units, by a fit that lacks that line."""
-    design, lines = result.design, result.design.training.lines
-    labels = np.array(folds.reindex(lines).fillna(pd.Series(lines % FOLDS, lines)), np.intp)
-    unseen = predictions_by_fold(design.problem, result.fixed_solver, labels)
-    predictions = np.array(pd.Series(unseen, lines).reindex(folds.index), float)
-    if (excluded := ~folds.index.isin(lines)).any():
-        rows = replace(design.table, frame=design.table.frame.loc[folds.index[excluded]])
+def _predictions(design: Design, like: Result, folds: "pd.Series[int]") -> Vector:
+    """For each line of `folds`, in the target's own units, by a fit to the other folds."""
+    lines, count = design.training.lines, int(folds.max()) + 1
+    labels = np.array(folds.reindex(lines).fillna(pd.Series(lines % count, lines)), np.intp)
+    if len(np.unique(labels)) < count:
+        raise FitError("A fold has no rows left.")
+    split = Folds.labelled(design.problem, labels)
+    if like.is_least_squares:
+        fits = np.array([_least_squares(split.training(at), design.spec) for at in range(count)])
+    else:
+        fits = fits_by_fold(design.problem, fit(design, like.solver).fixed_solver, split)
+
+    def predict(X: Matrix, lines: np.ndarray, labels: np.ndarray) -> "pd.Series[float]":
+        return pd.Series((X @ fits.T[1:] + fits.T[0])[np.arange(len(X)), labels], lines)
+
+    parts = [predict(design.training.X, lines, labels)]
+    if len(excluded := folds[~folds.index.isin(lines)]):
+        rows = replace(design.table, frame=design.table.frame.loc[excluded.index])
         columns = {each.name: each.values(rows, each.column) for each in design.encoding.features}
-        intercept, *slopes = result.solution.parameters
-        predictions[excluded] = intercept + design.encoding.matrix(columns) @ slopes
+        X = design.encoding.matrix(columns)
+        parts.append(predict(X, excluded.index.to_numpy(), excluded.to_numpy()))
+    predictions = np.array(pd.concat(parts).loc[folds.index], float)
     with np.errstate(over="ignore"):
         return np.exp(predictions) if design.spec.logs_target else predictions
+
+
+def _least_squares(rows: Summary, spec: Spec) -> Vector:
+    """Rare labels make a fold's columns dependent. A tiny ridge is far quicker than their rank."""
+    centre, scale, gram = rows.standardised(spec.intercept)
+    slopes = np.linalg.solve(gram[:-1, :-1] + RIDGE * np.eye(len(gram) - 1), gram[:-1, -1])
+    slopes *= scale[-1] / scale[:-1]
+    return np.append(centre[-1] - slopes @ centre[:-1], slopes)

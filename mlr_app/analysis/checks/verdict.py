@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from mlr_app import phrases
 from mlr_app.analysis.checks.check import Check, Outcome
 from mlr_app.analysis.checks.error_change import error_change
+from mlr_app.analysis.checks.overfitting import OVERFITTING
 from mlr_app.analysis.checks.trial import why_no_residuals
 from mlr_app.analysis.design.spec import Remedy
 from mlr_app.analysis.inference.fitting import Result
@@ -42,8 +43,11 @@ def verdict(result: Result, checks: tuple[Check, ...]) -> Verdict:
 def next_step(result: Result, checks: tuple[Check, ...]) -> Remedy | None:
     """Of each problem's best remedy, the one that most checks offer; on a tie, the earliest.
 
-    One that would make predictions much worse is passed over.
+    One that would make predictions much worse is passed over. An overfitted model gets none, as
+    it needs fewer terms before its residuals can say what else is wrong.
     """
+    if is_overfitted(checks):
+        return None
     offers = Counter(remedy for check in checks for remedy in check.remedies)
     best = (
         next(
@@ -54,6 +58,10 @@ def next_step(result: Result, checks: tuple[Check, ...]) -> Remedy | None:
         if check.is_problem
     )
     return max(filter(None, best), key=offers.__getitem__, default=None)
+
+
+def is_overfitted(checks: tuple[Check, ...]) -> bool:
+    return any(check.is_problem and check.kind is OVERFITTING for check in checks)
 
 
 def _also(problems: list[Check]) -> str:

@@ -120,7 +120,8 @@ def _category(table: Table, column: str, spec: Spec, rows: Positions, part: str 
     gaps, *tally = np.bincount(codes[rows].astype(np.intp) + 1, minlength=len(labels) + 1)
     counts = pd.Series(tally, labels, dtype=int).loc[lambda each: each > 0]
     if pooled := name in spec.pooled:
-        common = counts.nlargest(MOST_UNPOOLED_LEVELS).loc[lambda n: n >= FEWEST_UNPOOLED_ROWS]
+        most = MOST_UNPOOLED_LEVELS if len(counts) >= limits.LEVELS else len(counts)
+        common = counts.nlargest(most).loc[lambda n: n >= FEWEST_UNPOOLED_ROWS]
         total = counts.sum()
         counts = counts[counts.index.isin(common.index) & (counts.index != POOLED_LEVEL)]
         if total > counts.sum():

@@ -5,7 +5,7 @@ from typing import Self
 
 import numpy as np
 
-from mlr_app.analysis.improve.fit import Fit
+from mlr_app.analysis.improve.fit import COLUMN_PRICE, Fit
 from mlr_app.analysis.improve.formula import Block, Formula
 from mlr_core import Matrix, Vector
 
@@ -35,25 +35,33 @@ class Elimination:
                 strengths[form.name] += loss
         return sorted(strengths, key=lambda name: -strengths[name])
 
-    def prune(self, roomy_size: int) -> Formula:
-        """Drop the terms that do not earn their price, which is higher beyond this size."""
-        while True:
-            worths = {block: self._worth(block, roomy_size) for block in self.formula.removable}
-            weakest = sorted((b for b in worths if worths[b] > 0), key=lambda b: -worths[b])
-            if not weakest:
-                return self.formula
-            # A drop changes the others' worth, so only some go before all are weighed again.
-            for block in weakest[: 1 + len(weakest) // 4]:
-                if block in self.formula.removable and self._worth(block, roomy_size) > 0:
+    def pruned(self) -> Formula:
+        """Without the terms that do not earn their price."""
+        while weakest := [block for block in self._weakest() if self._worth(block) > 0]:
+            for block in weakest:
+                if self._worth(block) > 0:
                     self._drop(block)
+        return self.formula
 
-    def _worth(self, block: Block, roomy_size: int) -> float:
+    def cut(self, size: int, most_error: float) -> Formula | None:
+        """Down to a size, unless that takes the mean squared error past a limit."""
+        rows = len(self.fit.rows)
+        while self.formula.size > size and self.rss / rows <= most_error:
+            for block in self._weakest()[: 1 + (self.formula.size - size) // 4]:
+                self._drop(block)
+        return self.formula if self.rss * rows / (rows - self.columns) ** 2 <= most_error else None
+
+    def _weakest(self) -> list[Block]:
+        """A drop changes the others' worth, so only some go before all are weighed again."""
+        blocks = sorted(self.formula.removable, key=self._worth, reverse=True)
+        return blocks[: 1 + len(blocks) // 8]
+
+    def _worth(self, block: Block) -> float:
         """Of dropping it, by generalised cross-validation."""
         fit, width = self.fit, len(self.fit.places[block])
         spare = max(len(fit.rows) - self.columns, 0.5)
         rise = np.log1p(self._loss(block) / self.rss) - 2 * np.log1p(width / spare)
-        crowding = fit.crowded_price * (self.formula.size > roomy_size)
-        return float(fit.term_price + width * fit.column_price + crowding - len(fit.rows) * rise)
+        return float(fit.term_price + width * COLUMN_PRICE - len(fit.rows) * rise)
 
     def _loss(self, block: Block) -> float:
         at = self.fit.places[block]
@@ -63,6 +71,8 @@ class Elimination:
         return abs(float(b @ np.linalg.solve(self.covariance[at[:, None], at], b)))
 
     def _drop(self, block: Block) -> None:
+        if block not in self.formula.removable:  # it has just become the last
+            return
         at = self.fit.places[block]
         self.rss += self._loss(block)
         shares = np.linalg.solve(self.covariance[at[:, None], at], self.covariance[at])

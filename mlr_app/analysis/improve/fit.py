@@ -23,6 +23,7 @@ SEARCH_PRICE = 2.0  # of a term that the user did not ask for, as it is the best
 # Shares of the squared error that must be removed, however many rows there are.
 TERM_TIE, COLUMN_TIE, CROWDED_TIE = 0.002, 0.0003, 0.03
 READABLE_SIZE = 24  # features and interactions; each one more is crowded
+FULLEST = 0.7  # columns a row
 EXACT = 1e-14  # of the target's variance: an error this small is rounding
 
 
@@ -31,6 +32,7 @@ class Fit:
     space: Space
     rows: np.ndarray  # positions in the sample
     formula: Formula
+    may_crowd: bool = False  # whether the rows are known to need more than a readable size
 
     @lazy
     def projection(self) -> Projection:
@@ -42,6 +44,10 @@ class Fit:
         widths = [self.space.sample.width(block) for block in self.formula.blocks]
         ends = zip(self.formula.blocks, widths, accumulate(widths), strict=True)
         return {block: np.arange(end - width, end) for block, width, end in ends}
+
+    @property
+    def columns(self) -> int:
+        return sum(map(len, self.places.values()))
 
     @lazy
     def squares(self) -> Vector:
@@ -73,7 +79,7 @@ class Fit:
         gone = [at for block, at in self.places.items() if block not in kept]
         removed, added = np.concatenate([np.empty(0, int), *gone]), self._columns(new)
         growth = len(added) - len(removed)
-        if growth > max(self.space.most_columns - len(self.projection.span), 0):
+        if growth > max(min(self.space.most_columns, FULLEST * len(self.rows)) - self.columns, 0):
             return -np.inf
         after = self.projection.changed(removed, added)
         squares = self._squares(after)
@@ -83,7 +89,8 @@ class Fit:
                 return -np.inf
         gain, error = fall_in_deviance(self.squares, squares)
         is_simpler = growth < 0 or other.curves < self.formula.curves
-        price = self._price(other) - self._price(self.formula) + growth * self.column_price
+        price = self._price(other) - self._price(self.formula)
+        price += growth * (self.column_price if growth > 0 else COLUMN_PRICE)
         return gain - CAUTION * error * (not is_simpler) - price
 
     @property
@@ -94,16 +101,13 @@ class Fit:
     def column_price(self) -> float:
         return max(COLUMN_PRICE, COLUMN_TIE * len(self.rows))
 
-    @property
-    def crowded_price(self) -> float:
-        return CROWDED_TIE * len(self.rows)
-
     def _price(self, formula: Formula) -> float:
         unasked = sum(form.name not in self.space.given.named for form in formula.forms)
+        crowding = 0 if self.may_crowd else max(formula.size - READABLE_SIZE, 0)
         return (
             self.term_price * (formula.size + formula.curves)
             + SEARCH_PRICE * (unasked + len(formula.pairs) + formula.curves)
-            + self.crowded_price * max(formula.size - READABLE_SIZE, 0)
+            + CROWDED_TIE * len(self.rows) * crowding
         )
 
     def _columns(self, blocks: Sequence[Block]) -> Matrix:

@@ -24,7 +24,7 @@ from mlr_core import Vector
 
 START = "The model as it was"
 FEWEST_ROWS = 20
-TIE = 0.01  # of the error
+TIE, WIDEST_TIE = 0.01, 0.05  # of the error: always a tie, and one if it could well be chance
 TIED, CLEAR = 1.0, 2.0  # standard errors
 BATCHES = 20  # neighbouring rows may err alike, so a standard error comes from runs of them
 
@@ -64,8 +64,8 @@ class Path:
     def chosen(self) -> int:
         """The end of the path, unless it predicts worse than the start. Ties go to the smaller."""
         first, last = self.steps[self.prepared], self.steps[-1]
-        is_tie = last.lead.prepared > -TIED or last.rmse <= (1 + TIE) * first.rmse
-        wins = last.rmse <= first.rmse or (is_tie and last.size < first.size)
+        tie = WIDEST_TIE if last.lead.prepared > -TIED else TIE
+        wins = last.rmse <= first.rmse * (1 + tie * (last.size < first.size))
         return len(self.steps) - 1 if wins else self.prepared
 
     @property

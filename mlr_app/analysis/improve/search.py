@@ -7,15 +7,15 @@ from itertools import chain, islice
 import numpy as np
 
 from mlr_app.analysis.improve.elimination import Elimination
-from mlr_app.analysis.improve.fit import READABLE_SIZE, Fit, fall_in_deviance
+from mlr_app.analysis.improve.fit import FULLEST, READABLE_SIZE, Fit, fall_in_deviance
 from mlr_app.analysis.improve.formula import Formula
 from mlr_app.analysis.improve.space import Change, Space
 
 MOST_CHANGES = 40
 LOOKAHEAD = 6  # changes, on each scale of the target
 ROOMY_SIZE = 18  # a crowded model is cut to this, which leaves room for interactions
-FEWEST_TRIED, MOST_TRIED = 6, 24  # of the changes that look promising, at each step
-FULLEST = 0.7  # columns a row
+COST_OF_CUTTING = 0.15  # the most that this may add to the squared error
+FEWEST_TRIED, MOST_TRIED = 5, 20  # of the changes that look promising, at each step
 CHANCE_GAIN = 1.5  # a column, in a quick guess
 
 
@@ -37,6 +37,15 @@ def search(space: Space, rows: np.ndarray) -> Iterator[Fit]:
 
 
 def _descend(fit: Fit) -> Iterator[Fit]:
+    if fit.formula.size > 1 and fit.columns > FULLEST * len(fit.rows):
+        yield (fit := replace(fit, formula=_strongest_features(fit)))
+    if fit.formula.size > READABLE_SIZE:
+        most_error = (1 + COST_OF_CUTTING) * float(np.nanmean(fit.squares))
+        if formula := Elimination.of(fit).cut(ROOMY_SIZE, most_error):
+            yield (fit := replace(fit, formula=formula))
+        else:
+            fit = replace(fit, may_crowd=True)
+
     failed: set[Change] = set()
     visited = {frozenset(fit.formula.blocks)}
     for _ in range(MOST_CHANGES):
@@ -48,18 +57,9 @@ def _descend(fit: Fit) -> Iterator[Fit]:
 
 
 def _best_change(fit: Fit, failed: set[Change]) -> Formula | None:
-    formula = fit.formula
-    if formula.size > 1 and sum(map(len, fit.places.values())) > FULLEST * len(fit.rows):
-        return _strongest_features(fit)
-    elimination = Elimination.of(fit)
-    strongest, is_crowded = elimination.ranking(), formula.size > READABLE_SIZE + 1
-    pruned = elimination.prune(ROOMY_SIZE if is_crowded else READABLE_SIZE)
-    worths = {}
-    if pruned != formula:
-        if is_crowded:
-            return pruned
-        worths[pruned] = fit.worth(pruned)
-
+    formula, elimination = fit.formula, Elimination.of(fit)
+    strongest, pruned = elimination.ranking(), elimination.pruned()
+    worths = {pruned: fit.worth(pruned)} if pruned != formula else {}
     found = False
     for tried, change in enumerate(_promising(fit, strongest, failed)[:MOST_TRIED]):
         if found and tried >= FEWEST_TRIED:

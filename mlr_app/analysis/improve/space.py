@@ -25,7 +25,7 @@ ROWS_PER_BEND = 25
 MOST_NUMBERS_AS_LABELS = 31
 ROWS_PER_COLUMN = 10  # for a number to become a category, or for an interaction
 WIDEST_INTERACTION = 150
-MOST_COLUMNS = 400
+MOST_NEW_COLUMNS = 300
 PAIRED_FEATURES = 12  # only the strongest are tried in pairs
 SHAPED_FEATURES = 60
 DAYS_OF_A_YEAR = 334  # from the first of one month to the first of the twelfth
@@ -102,8 +102,10 @@ class Space:
 
     @lazy
     def most_columns(self) -> int:
-        """Half of the limit, as all the rows may have more labels than the sample does."""
-        return min(MOST_COLUMNS, limits.DESIGN_CELLS // self.sample.rows_to_fit // 2)
+        """Short of the limits, as all the rows may have more labels than the sample does."""
+        limit = min(limits.TERMS, limits.DESIGN_CELLS // self.sample.rows_to_fit)
+        given = sum(map(self.sample.width, self.start.blocks))
+        return min(given + MOST_NEW_COLUMNS, int(0.8 * limit))
 
     def clamped(self, formula: Formula) -> tuple[str, ...]:
         """A line may run on, and so may time. Curves and products must not: they soon run wild."""

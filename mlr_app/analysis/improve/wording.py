@@ -1,7 +1,7 @@
 """A path in words: each change, what came of them all, and how far to believe it."""
 
 from mlr_app import phrases
-from mlr_app.analysis.improve.path import CLEAR, FEWEST_ROWS, TIE, Path
+from mlr_app.analysis.improve.path import CLEAR, FEWEST_ROWS, TIE, WIDEST_TIE, Path
 
 
 def title(path: Path) -> str:
@@ -10,7 +10,8 @@ def title(path: Path) -> str:
         return "There is too little to search"
     if path.gain:
         return f"The error on unseen rows falls by {min(path.gain, 0.99):.0%}"
-    if chosen.size < first.size and chosen.lead.average > CLEAR:
+    is_as_good = chosen.rmse <= (1 + WIDEST_TIE) * first.rmse and chosen.lead.average > CLEAR
+    if is_as_good and chosen.size < first.size:
         return "No clear gain, but a smaller model does as well"
     return "No clear gain"
 
@@ -20,6 +21,8 @@ def text(path: Path) -> str:
     if not path.rows_tested:
         return f"A search needs {FEWEST_ROWS} rows, in which the target varies, to test itself."
     before, after = (phrases.number(step.rmse) for step in (first, chosen))
+    if not first.rmse:
+        return "The fit was perfect already. Check that no feature is computed from the target."
     if chosen.lead.average <= CLEAR:
         return (
             f"Nothing that was tried clearly predicts {first.spec.target} better than its average "
@@ -32,7 +35,7 @@ def text(path: Path) -> str:
         )
     if not path.chosen:
         return f"No change is worth its price. The RMSE on unseen rows is {before}."
-    doubt = not path.gain and abs(chosen.rmse - first.rmse) > TIE * first.rmse
+    doubt = abs(chosen.lead.given) <= CLEAR and abs(chosen.rmse - first.rmse) > TIE * first.rmse
     return (
         f"After {phrases.count(path.chosen, 'change')}, the RMSE goes from {before} to {after}"
         f"{', which could be chance' * doubt}. The model has {chosen.size:,} "

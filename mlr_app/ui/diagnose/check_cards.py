@@ -4,6 +4,7 @@ import plotly.graph_objects as go
 import streamlit as st
 
 from mlr_app.analysis.checks.check import Check, Outcome
+from mlr_app.analysis.checks.verdict import is_overfitted
 from mlr_app.figures.diagnostics import check_figure
 from mlr_app.ui.diagnose.improving import improve_button
 from mlr_app.ui.diagnose.remedies import remedy_button, rows_at_fault
@@ -27,14 +28,15 @@ def headline(workspace: Workspace) -> None:
     """Whether to trust the model, the one thing to do next, and the way to a better one."""
     analysis = workspace.analysis.at_optimum
     verdict, remedy = analysis.verdict, analysis.next_step
+    needs_search = is_overfitted(analysis.checks)
     with st.container(gap="xxsmall"):
         st.header(f"{ICONS[verdict.outcome]} {verdict.title}", anchor=False)
-        st.markdown(literal(verdict.text) + (" Try this first:" if remedy else ""))
+        st.markdown(literal(verdict.text) + " Try this first:" * bool(remedy or needs_search))
     with st.container(horizontal=True, key="actions"):
         if remedy:
             check = next(check for check in analysis.checks if remedy in check.remedies)
             remedy_button(workspace, check, remedy, leading=True)
-        improve_button(workspace, "Improve the model", is_primary=False)
+        improve_button(workspace, "Improve the model", is_primary=needs_search)
 
 
 def check_cards(workspace: Workspace) -> None:

@@ -54,8 +54,7 @@ def improve_button(workspace: Workspace, label: str, *, is_primary: bool) -> Non
             run.path, run.walking = None, walk(workspace.table, run.start)
 
     run = _run(workspace)
-    kind = "primary" if is_primary else "secondary"
-    st.button(label, type=kind, icon=ICON, on_click=begin)  # type: ignore[arg-type]
+    st.button(label, type="primary" if is_primary else "secondary", icon=ICON, on_click=begin)
 
 
 def improve_tab(workspace: Workspace) -> None:
@@ -143,7 +142,7 @@ def _outcome(workspace: Workspace, start: Spec, path: Path) -> None:
         with chart:
             show_chart(path_figure(path, current), "path", lambda at: take(step_at(path, at)))
         entries = [
-            f"{at}\\. {literal(step.change)} :gray[{phrases.number(step.rmse)}]"
+            f"{at}\\. {literal(step.change)} &ensp;:gray[RMSE {phrases.number(step.rmse)}]"
             for at, step in enumerate(path.steps)
         ]
         changes.container(height=HEIGHT, border=False).radio(
