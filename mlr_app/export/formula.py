@@ -54,6 +54,8 @@ def _whole(model: Model, cells: dict[str, str], total: Callable[[list[str]], str
     prediction = total(_summands(model, cells))
     if model.encoding.target.logged:
         prediction = f"EXP({prediction})"
+    if (target := model.encoding.target).clamped:
+        prediction = f"MEDIAN({_number(target.low)},{prediction},{_number(target.high)})"
     return f"=IF({is_complete},{prediction},NA())"
 
 

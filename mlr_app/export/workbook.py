@@ -140,7 +140,7 @@ def _prediction_sheet(writer: _Writer, analysis: Analysis) -> str:
         _input_column(writer, sheet, column, analysis, name, examples)
 
     # A viewer that does not calculate shows the stored value. "" makes a spreadsheet calculate.
-    fitted = analysis.result.fitted[:EXAMPLE_ROWS]
+    fitted = analysis.design.encoding.clamp(analysis.result.fitted[:EXAMPLE_ROWS])
     stored = (np.exp(fitted) if analysis.spec.logs_target else fitted).tolist()
     for row, (whole, *parts) in enumerate(formulas, start=1):
         value = stored[row - 1] if row <= len(stored) else ""

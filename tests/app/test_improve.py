@@ -87,8 +87,8 @@ def test_the_search_fits_and_predicts_as_the_spec_that_it_hands_over(options):
     fits = [Fit(space, rows, space.start), *search(space, rows)]
     assert len(fits) > 3
     for fit in fits:
-        real = start.with_spec(space.spec_of(fit.formula)).predict(frame)["prediction"]
-        np.testing.assert_allclose(fit.predict(rows, space.clamped(fit.formula)), real, rtol=1e-5)
+        real = start.with_spec(fit.spec).predict(frame)["prediction"]
+        np.testing.assert_allclose(fit.predict(rows, fit.clamped), real, rtol=1e-5)
 
 
 def test_updates_give_the_leave_one_out_errors_of_a_fresh_fit():
@@ -165,7 +165,32 @@ def test_every_new_row_gets_a_tame_prediction():
     assert best.spec.logs_target and "sun" in best.spec.logged
     new = farms(4).assign(rain=[1e4, np.nan, 0, 0], sun=[1e9, 0, -5, np.nan], plot=[9, 1, None, 2])
     predictions = best.predict(new.assign(soil=["peat", None, "sand", "clay"]))["prediction"]
-    assert predictions.between(frame["crop"].min() / 3, 3 * frame["crop"].max()).all()
+    assert predictions.between(0.999 * frame["crop"].min(), 1.001 * frame["crop"].max()).all()
+
+
+def test_a_model_that_fits_very_closely_may_extrapolate():
+    frame = noise(300, 2, seed=0)
+    frame["y"] = 10 * frame["x0"] + frame["x0"] * frame["x1"] + frame["y"] / 100
+    best = analyse(frame, improve=True)
+    far = best.predict(pd.DataFrame({"x0": [8], "x1": [1]}))["prediction"]
+    assert far[0] == pytest.approx(88, abs=0.1)
+
+
+def test_a_model_that_needs_many_features_keeps_them_and_still_gains_a_curve():
+    frame = noise(600, 60, seed=0)
+    frame["y"] += frame.drop(columns="y").sum(axis=1) + frame["x3"] ** 2
+    best = analyse(frame, improve=True)
+    assert (len(best.spec.features), [*dict(best.spec.splines)]) == (60, ["x3"])
+
+
+def test_a_category_of_many_common_labels_is_not_pooled_away():
+    rng = np.random.default_rng(0)
+    shops = rng.integers(0, 130, 2600)
+    sold = rng.normal(size=130)[shops] + rng.normal(size=2600)
+    best = analyse(
+        pd.DataFrame({"shop": [f"s{n}" for n in shops], "y": sold}), "y", ["shop"], improve=True
+    )
+    assert len(best.coefficients) == 130
 
 
 def test_a_search_that_predicts_worse_is_turned_down():

@@ -153,6 +153,15 @@ def test_clamping_and_pooling_give_every_new_row_a_prediction_in_the_file_and_th
     assert values == pytest.approx(got["prediction"].tolist())
 
 
+@pytest.mark.parametrize("logged", [(), "sold"])
+def test_a_clamped_target_keeps_predictions_in_its_range(logged):
+    frame, far = kiosks(), [-1000, 1000]
+    ours = analyse(frame, "sold", ["ads"], clamped="sold", logged=logged)
+    got = parse_model(dump_model(ours.model)).predict(pd.DataFrame({"ads": far}))["prediction"]
+    ends = pytest.approx([frame["sold"].min(), frame["sold"].max()])
+    assert got.tolist() == ends == [evaluate(spreadsheet_formula(ours.model), [x]) for x in far]
+
+
 def test_too_many_labels_offer_to_be_pooled():
     frame = kiosks(1500).assign(code=[f"c{n if n < 600 else n % 7}" for n in range(1500)])
     with pytest.raises(NeedsChoice) as refusal:

@@ -58,3 +58,21 @@ def test_a_perfect_fit_says_what_is_withheld_and_why(dashboard):
     expect(main).to_contain_text("This model cannot be checked")
     open_tab(dashboard.go_to("Explain"), "Coefficients")
     expect(main).to_contain_text("no p-values or intervals, because the fit is perfect")
+
+
+def test_improve_shows_its_path_and_any_step_can_be_taken_and_undone(dashboard):
+    main = dashboard.open("diagnose").upload("curve.csv", curve_with_a_typo()).main
+    dashboard.press("Improve the model")
+    expect(main).to_contain_text("The error on unseen rows falls by")
+    expect(main.get_by_role("radiogroup")).to_contain_text(f"Curve {AWKWARD}")
+    dashboard.settle().press("Use the model at step")
+    expect(main).to_contain_text("Using the model at step")
+
+    main.locator(".st-key-path .nsewdrag").click(position={"x": 5, "y": 50})
+    expect(main.get_by_role("radio").first).to_be_checked()
+    dashboard.settle().press("Undo: Back to the model before Improve")
+    expect(main).to_contain_text("Using the model at step")
+    open_tab(dashboard, "Checks").press("See the row")
+    expect(dashboard.page.get_by_test_id("stDataFrame")).to_be_visible()
+    open_tab(dashboard.go_to("Explain"), "Coefficients")
+    expect(main.get_by_test_id("stAlert")).to_contain_text("are optimistic")

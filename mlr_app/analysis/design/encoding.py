@@ -70,6 +70,11 @@ class Encoding:
                 positions[name].add(position)
         return positions
 
+    def clamp(self, fitted: Vector) -> Vector:
+        """The equation's values, held within the target's fitted range if it is clamped."""
+        ends = Variable(self.target).evaluate(np.array([self.target.low, self.target.high]))
+        return fitted.clip(*ends) if self.target.clamped else fitted
+
     def matrix(self, columns: dict[str, Vector]) -> Matrix:
         """The design matrix of rows given as each feature's `values`. Products are centred."""
         return self.basis.expand(_evaluate(self.variables, columns))

@@ -62,7 +62,7 @@ class Spec:
     fill_gaps
         True fills a feature's gaps, False leaves those rows out, and None asks if they are most.
     clamped
-        Quantities for which a new row's value beyond the fitted range counts as the nearest end.
+        Columns whose new values, or predictions, beyond the fitted range count as its nearest end.
     searched
         Whether a search of these rows chose the terms, which makes p-values optimistic.
     """

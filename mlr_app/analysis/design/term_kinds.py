@@ -84,8 +84,8 @@ TERM_KINDS = (
         "clamped",
         "--clamp",
         "Never extrapolate",
-        "In new rows, a value beyond the fitted range counts as the nearest end of it.",
-        Role.QUANTITY,
+        "A new value, or a prediction, beyond the fitted range counts as the nearest end of it.",
+        Role.TARGET | Role.QUANTITY,
     ),
     TermKind(
         "date_parts",

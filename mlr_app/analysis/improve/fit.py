@@ -6,11 +6,12 @@ has a price too, so that the smaller model wins a tie.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import accumulate
 
 import numpy as np
 
+from mlr_app.analysis.design.spec import Spec
 from mlr_app.analysis.improve.formula import Block, Formula
 from mlr_app.analysis.improve.projection import Projection, Residuals
 from mlr_app.analysis.improve.space import Space
@@ -24,6 +25,9 @@ SEARCH_PRICE = 2.0  # of a term that the user did not ask for, as it is the best
 TERM_TIE, COLUMN_TIE, CROWDED_TIE = 0.002, 0.0003, 0.03
 READABLE_SIZE = 24  # features and interactions; each one more is crowded
 FULLEST = 0.7  # columns a row
+# Clamping a true trend costs about half the target's variance, summed over all the rows. This many
+# variances of squared error make that negligible.
+LOOSE_FIT = 5
 EXACT = 1e-14  # of the target's variance: an error this small is rounding
 
 
@@ -66,11 +70,34 @@ class Fit:
     def rounding(self) -> float:
         return _rounding(self.projection.y)
 
+    @lazy
+    def clamped(self) -> tuple[str, ...]:
+        """Curves and products soon run wild, and a logarithm has no value at zero.
+
+        A line may run on, and so may time, and a model that fits too closely to be held back.
+        """
+        space, formula, target = self.space, self.formula, self.space.spec.target
+        shaped = {form.name for form in formula.forms if formula.logs_target or not form.is_line}
+        quantities = [form.name for form in formula.forms if not form.is_category]
+        held = (shaped | formula.paired).intersection(quantities) - {space.clock}
+        if (held or formula.logs_target) and space.clock not in formula.named:
+            held.add(target)
+        if np.nansum(self.squares) < LOOSE_FIT * np.mean(self.projection.y**2):
+            held &= {form.name for form in formula.forms if form.logged}
+        return tuple(name for name in (target, *quantities) if name in {*held, *space.spec.clamped})
+
+    @property
+    def spec(self) -> Spec:
+        spec = self.formula.spec(self.space.sample.spec, self.space.table)
+        return replace(spec, clamped=self.clamped, searched=True)
+
     def predict(self, rows: np.ndarray, clamped: tuple[str, ...]) -> Vector:
         """Other rows of the sample, in the target's own units."""
         sample = self.space.sample
         X = np.vstack([sample.new_columns(b, rows, self.rows, clamped) for b in self.places])
         predictions = self.projection.coefficients @ X + self._offset
+        if sample.spec.target in clamped:
+            predictions = predictions.clip(self._values.min(), self._values.max())
         return _unlogged(predictions) if self.formula.logs_target else predictions
 
     def worth(self, other: Formula) -> float:

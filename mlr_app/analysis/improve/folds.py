@@ -36,13 +36,14 @@ class Fold:
         return cls(space, training, tested, search(space, training), predictions)
 
     def prepare(self) -> None:
-        self._score(Fit(self.space, self.training, self.space.start))
+        fit = Fit(self.space, self.training, self.space.start)
+        self.predictions = fit.predict(self.tested, self.space.spec.clamped)
 
     def advance(self) -> bool:
         """Make one more change, if the search finds one."""
         fit = next(self.fits, None)
         if fit:
-            self._score(fit)
+            self.predictions = fit.predict(self.tested, fit.clamped)
         return fit is not None
 
     def average(self) -> Vector:
@@ -51,9 +52,6 @@ class Fold:
         return np.full(
             len(self.tested), np.average(sample.y[rows], weights=sample.roots[rows] ** 2)
         )
-
-    def _score(self, fit: Fit) -> None:
-        self.predictions = fit.predict(self.tested, self.space.clamped(fit.formula))
 
 
 def deal_folds(space: Space) -> list[Fold]:

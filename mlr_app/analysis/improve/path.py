@@ -14,7 +14,7 @@ import numpy as np
 from mlr_app.analysis.design.features import POOLED_LEVEL
 from mlr_app.analysis.design.spec import Spec
 from mlr_app.analysis.improve.fit import EXACT
-from mlr_app.analysis.improve.folds import deal_folds
+from mlr_app.analysis.improve.folds import Fold, deal_folds
 from mlr_app.analysis.improve.formula import Formula
 from mlr_app.analysis.improve.labels import describe_change, describe_preparation
 from mlr_app.analysis.improve.search import search
@@ -30,9 +30,11 @@ BATCHES = 20  # neighbouring rows may err alike, so a standard error comes from 
 
 
 class Lead(NamedTuple):
-    given: float = 0.0
-    prepared: float = 0.0
-    average: float = 0.0
+    """By how many standard errors a model's squared error is lower than that of three others."""
+
+    given: float = 0.0  # the user's model
+    prepared: float = 0.0  # the same, with its gaps filled and its labels pooled
+    average: float = 0.0  # the target's mean alone
 
 
 @dataclass(frozen=True)
@@ -43,15 +45,13 @@ class Step:
     spec: Spec = field(repr=False)
     size: int  # its features and interactions
     rmse: float  # on unseen rows, in the target's own units
-    # How many standard errors its squared error lies below that of the user's model, of the same
-    # with its gaps filled and labels pooled, and of the target's mean alone.
     lead: Lead = field(repr=False)
 
 
 @dataclass(frozen=True)
 class Path:
     steps: tuple[Step, ...]  # the first is the user's model
-    is_finished: bool
+    is_finished: bool = False
     prepared: int = 0  # the step from which every new row gets a prediction
     average_rmse: float = np.nan  # of the target's mean alone
     rows: int = 0
@@ -78,58 +78,86 @@ class Path:
         return gain if gain > TIE else 0.0
 
 
+@dataclass(eq=False)
+class Scorer:
+    """Turns what the folds now predict into a step."""
+
+    space: Space
+    folds: list[Fold]
+
+    def __post_init__(self) -> None:
+        self.tested = np.concatenate([fold.tested for fold in self.folds])
+        self.of_average = self._squares([fold.average() for fold in self.folds])
+        self.as_given = self.as_prepared = self._squares([fold.predictions for fold in self.folds])
+
+    def prepare(self) -> None:
+        for fold in self.folds:
+            fold.prepare()
+        self.as_prepared = self._squares([fold.predictions for fold in self.folds])
+
+    def advance(self, *, to_the_end: bool) -> None:
+        for fold in self.folds:
+            while fold.advance() and to_the_end:
+                pass
+
+    def step(self, change: str, formula: Formula, spec: Spec) -> Step:
+        squares = self._squares([fold.predictions for fold in self.folds])
+        others = self.as_given, self.as_prepared, self.of_average
+        lead = Lead(*(_lead(squares, each) for each in others))
+        return Step(change, spec, formula.size, self.rmse(squares), lead)
+
+    def rmse(self, squares: Vector) -> float:
+        return float(np.sqrt(squares.sum() / np.sum(self.space.sample.roots[self.tested] ** 2)))
+
+    def _squares(self, predictions: list[Vector]) -> Vector:
+        y, roots = self.space.sample.y, self.space.sample.roots
+        squares: Vector = ((y[self.tested] - np.concatenate(predictions)) * roots[self.tested]) ** 2
+        is_rounding = squares.mean() <= EXACT * y.var()
+        return 0 * squares if is_rounding else squares
+
+
 def walk(table: Table, spec: Spec) -> Iterator[Path]:
     """The path so far, after each change. Any of them can be used, so the walk can be left."""
     space = Space(table, spec)
-    sample, given = space.sample, space.given
+    sample = space.sample
     if len(sample) < FEWEST_ROWS or sample.y.min() == sample.y.max():
-        yield Path((Step(START, spec, given.size, np.nan, Lead()),), True)
+        yield Path((Step(START, spec, space.given.size, np.nan, Lead()),), is_finished=True)
         return
+    scorer = Scorer(space, deal_folds(space))
+    steps = _first_steps(scorer)
+    path = Path(
+        steps,
+        prepared=len(steps) - 1,
+        average_rmse=scorer.rmse(scorer.of_average),
+        rows=sample.rows_to_fit,
+        rows_searched=len(sample),
+        rows_tested=len(scorer.tested),
+        clock=space.clock,
+        leaks=tuple(space.leaks),
+    )
+    yield path
 
-    folds = deal_folds(space)
-    tested = np.concatenate([fold.tested for fold in folds])
+    fits, before = search(space, np.arange(len(sample))), space.start
+    fit = next(fits, None)
+    while fit:
+        following = next(fits, None)
+        scorer.advance(to_the_end=not following)  # the last point is where each search stops itself
+        step = scorer.step(describe_change(before, fit.formula, spec.target), fit.formula, fit.spec)
+        path, before, fit = replace(path, steps=(*path.steps, step)), fit.formula, following
+        if fit:
+            yield path
+    yield replace(path, is_finished=True)
 
-    def squares(predictions: list[Vector]) -> Vector:
-        misses: Vector = (sample.y[tested] - np.concatenate(predictions)) * sample.roots[tested]
-        return misses**2 * bool(np.mean(misses**2) > EXACT * sample.y.var())  # or it is rounding
 
-    def rmse(errors: Vector) -> float:
-        return float(np.sqrt(errors.sum() / np.sum(sample.roots[tested] ** 2)))
-
-    def step(change: str, formula: Formula, spec: Spec) -> Step:
-        errors = squares([fold.predictions for fold in folds])
-        lead = Lead(*(_lead(errors, others) for others in (as_given, as_prepared, of_average)))
-        return Step(change, spec, formula.size, rmse(errors), lead)
-
-    as_given = as_prepared = squares([fold.predictions for fold in folds])
-    of_average = squares([fold.average() for fold in folds])
-
-    # To be ready for gaps and new labels is a change only if this table has gaps or rare labels.
-    ready = replace(sample.spec, pooled=tuple(f.name for f in space.start.forms if f.pooled))
-    preparation = describe_preparation(*_prepared_columns(space))
-    steps = [step(START, given, spec if preparation else ready)]
-    if preparation:
-        for fold in folds:
-            fold.prepare()
-        as_prepared = squares([fold.predictions for fold in folds])
-        steps.append(step(preparation, space.start, ready))
-    rows = sample.rows_to_fit, len(sample), len(tested)
-    facts = len(steps) - 1, rmse(of_average), *rows, space.clock, tuple(space.leaks)
-    yield Path(tuple(steps), False, *facts)
-
-    formulas = (fit.formula for fit in search(space, np.arange(len(sample))))
-    before, formula = space.start, next(formulas, None)
-    while formula:
-        following = next(formulas, None)
-        for fold in folds:
-            while fold.advance() and not following:
-                pass  # the last point is where each search ends of its own accord
-        change = describe_change(before, formula, spec.target)
-        steps.append(step(change, formula, space.spec_of(formula)))
-        before, formula = formula, following
-        if formula:
-            yield Path(tuple(steps), False, *facts)
-    yield Path(tuple(steps), True, *facts)
+def _first_steps(scorer: Scorer) -> tuple[Step, ...]:
+    """To be ready for gaps and new labels is a change only if the table has gaps or rare labels."""
+    space = scorer.space
+    ready = replace(space.sample.spec, pooled=tuple(f.name for f in space.start.forms if f.pooled))
+    if not (preparation := describe_preparation(*_prepared_columns(space))):
+        return (scorer.step(START, space.given, ready),)
+    start = scorer.step(START, space.given, space.spec)
+    scorer.prepare()
+    return start, scorer.step(preparation, space.start, ready)
 
 
 def _prepared_columns(space: Space) -> tuple[list[str], list[str]]:

@@ -10,6 +10,7 @@ from mlr_app.analysis.improve.elimination import Elimination
 from mlr_app.analysis.improve.fit import FULLEST, READABLE_SIZE, Fit, fall_in_deviance
 from mlr_app.analysis.improve.formula import Formula
 from mlr_app.analysis.improve.space import Change, Space
+from mlr_core import Vector
 
 MOST_CHANGES = 40
 LOOKAHEAD = 6  # changes, on each scale of the target
@@ -28,12 +29,18 @@ def search(space: Space, rows: np.ndarray) -> Iterator[Fit]:
     # A logarithm may pay only once the features are logged too, so both scales get a head start.
     rescaled = Fit(space, rows, replace(space.start, logs_target=not space.start.logs_target))
     others = _descend(rescaled)
-    ahead, others_ahead = ([*islice(each, LOOKAHEAD)] for each in (fits, others))
-    reached = [start, *ahead][-1], [rescaled, *others_ahead][-1]
-    gain, _ = fall_in_deviance(*(fit.original_squares for fit in reached))
-    if gain > start.term_price:
-        return chain([rescaled], others_ahead, others)
-    return chain(ahead, fits)
+    (ahead, squares), (others_ahead, other_squares) = _head(start, fits), _head(rescaled, others)
+    if fall_in_deviance(squares, other_squares)[0] > start.term_price:
+        return chain([replace(rescaled)], map(replace, others_ahead), others)
+    return chain(map(replace, ahead), fits)
+
+
+def _head(last: Fit, fits: Iterator[Fit]) -> tuple[list[Fit], Vector]:
+    """The first few, as copies that hold no matrices, and the squared errors after them."""
+    head = []
+    for fit in islice(fits, LOOKAHEAD):
+        head.append(replace(last := fit))
+    return head, last.original_squares
 
 
 def _descend(fit: Fit) -> Iterator[Fit]:

@@ -1,7 +1,7 @@
 """What the search may do: the forms that each column can take, and the changes to a formula."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from itertools import combinations
 from typing import NamedTuple
 
@@ -106,23 +106,6 @@ class Space:
         limit = min(limits.TERMS, limits.DESIGN_CELLS // self.sample.rows_to_fit)
         given = sum(map(self.sample.width, self.start.blocks))
         return min(given + MOST_NEW_COLUMNS, int(0.8 * limit))
-
-    def clamped(self, formula: Formula) -> tuple[str, ...]:
-        """A line may run on, and so may time. Curves and products must not: they soon run wild."""
-        return tuple(
-            form.name
-            for form in formula.forms
-            if not form.is_category
-            if form.name in self.spec.clamped
-            or (
-                form.name != self.clock
-                and (formula.logs_target or not form.is_line or form.name in formula.paired)
-            )
-        )
-
-    def spec_of(self, formula: Formula) -> Spec:
-        spec = formula.spec(self.sample.spec, self.table)
-        return replace(spec, clamped=self.clamped(formula), searched=True)
 
     def changes(
         self, formula: Formula, strongest: Sequence[str], rows: np.ndarray

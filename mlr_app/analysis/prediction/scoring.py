@@ -18,7 +18,7 @@ from mlr_app.analysis.design.features import (
     labels_of,
 )
 from mlr_app.analysis.design.matrix import refuse_open_questions
-from mlr_app.analysis.wording.notes import LOGGED_PREDICTIONS
+from mlr_app.analysis.wording.notes import LOGGED_PREDICTIONS, clamped_target
 from mlr_app.errors import InputError
 from mlr_app.reading import (
     ALL_ROWS,
@@ -124,6 +124,8 @@ def blank_target_rows(model: Model, table: Table) -> np.ndarray:
 def prediction_notes(model: Model) -> list[str]:
     """How this model's predictions are to be read."""
     notes = [LOGGED_PREDICTIONS] if model.encoding.target.logged else []
+    if model.encoding.target.clamped:
+        notes.append(clamped_target(model.encoding.target))
     if model.why_no_inference:
         return [*notes, model.why_no_inference]
     if model.weights:
@@ -228,7 +230,7 @@ def _beyond(feature: Feature) -> str:
 
 def _intervals(model: Model, X: Matrix, weights: Vector) -> Matrix:
     """One row for each of `NUMBERS`, in the target's own units."""
-    centre = X @ model.parameters[1:] + model.parameters[0]
+    centre = model.encoding.clamp(X @ model.parameters[1:] + model.parameters[0])
     of_mean, of_one = (
         model.uncertainty.margins(X, weights) if model.uncertainty else (np.nan, np.nan)
     )

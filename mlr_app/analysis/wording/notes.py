@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from mlr_app import phrases
 from mlr_app.analysis.design.defaults import left_out_columns
-from mlr_app.analysis.design.features import POOLED_LEVEL
+from mlr_app.analysis.design.features import POOLED_LEVEL, Feature
 from mlr_app.analysis.design.matrix import Design
 from mlr_app.analysis.inference.fitting import Result
 from mlr_app.analysis.wording.sentences import dependency
@@ -40,6 +40,8 @@ def _feature_notes(design: Design) -> Iterator[str]:
             yield f'The rare labels of "{feature.name}", and any new ones, count as {POOLED_LEVEL}.'
         if (df := max(len(feature.knots) - 1, 1)) < splines.get(feature.name, 0):
             yield f'Tied values cut the degrees of freedom of "{feature.name}" to {df}.'
+    if design.encoding.target.clamped:
+        yield f"{clamped_target(design.encoding.target)} Scores and residuals are the equation's."
     if clamped := [feature.name for feature in features if feature.clamped]:
         yield f"Beyond the fitted range of {phrases.quoted(clamped, 6)}, predictions stay level."
     gappy = [each for each in features if each.fill is not None and not each.part]
@@ -47,6 +49,11 @@ def _feature_notes(design: Design) -> Iterator[str]:
     if gappy:
         filled = (f'"{each.name}" with {each.show(each.fill or 0)}' for each in gappy)
         yield f"Gaps were filled: {phrases.listing(filled)}. For a number, that is its median."
+
+
+def clamped_target(target: Feature) -> str:
+    low, high = target.show(target.low), target.show(target.high)
+    return f"Predictions are held within the fitted range, from {low} to {high}."
 
 
 def fit_notes(result: Result) -> list[str]:

@@ -44,7 +44,7 @@ def remedy_button(
 
 def rows_at_fault(analysis: Analysis, lines: tuple[int, ...]) -> None:
     """Every row that a check names, where its text has room for a few."""
-    label = f"See the {phrases.count(len(lines), 'row')}"
+    label = f"See the {len(lines):,} rows" if len(lines) > 1 else "See the row"
     with st.popover(label, icon=":material/table_rows:", type="tertiary"):
         rows = analysis.table.frame.loc[list(lines), list(analysis.spec.columns)]
         st.dataframe(rows.rename_axis("Line"), width=640)
