@@ -19,8 +19,8 @@ SWEEP_SECONDS = 10
 
 @asynccontextmanager
 async def housekeeping(_: object) -> AsyncIterator[None]:
-    # Streamlit collects garbage after every rerun. Freezing what the imports made spares it a
-    # walk over them each time, and importing now spares the first visitor the wait.
+    # Freezing what the imports made spares the garbage collector a walk over them each time,
+    # and importing now spares the first visitor the wait.
     importlib.import_module("mlr_app.ui.sidebar")
     gc.freeze()
     # Sessions already share the cores. BLAS threads that wait for a busy one cost seconds.
@@ -34,6 +34,7 @@ async def _sweep() -> None:
     while True:
         await asyncio.sleep(SWEEP_SECONDS)
         try:
+            gc.collect()  # a cycle of few objects can hold a large table, and seldom prompts one
             _drop_expired_sessions()
         except Exception:
             logging.getLogger(__name__).exception("The memory of ended sessions was not freed.")
