@@ -13,7 +13,7 @@ import numpy as np
 
 from mlr_app.analysis.design.features import POOLED_LEVEL
 from mlr_app.analysis.design.spec import Spec
-from mlr_app.analysis.improve.fit import EXACT
+from mlr_app.analysis.improve.fit import EXACT, READABLE_SIZE
 from mlr_app.analysis.improve.folds import Fold, deal_folds
 from mlr_app.analysis.improve.formula import Formula
 from mlr_app.analysis.improve.labels import describe_change, describe_preparation
@@ -64,8 +64,11 @@ class Path:
     def chosen(self) -> int:
         """The end of the path, unless it predicts worse than the start. Ties go to the smaller."""
         first, last = self.steps[self.prepared], self.steps[-1]
-        tie = WIDEST_TIE if last.lead.prepared > -TIED else TIE
-        wins = last.rmse <= first.rmse * (1 + tie * (last.size < first.size))
+        is_close = last.rmse <= (1 + WIDEST_TIE) * first.rmse
+        is_cut = last.size <= READABLE_SIZE < first.size
+        could_be_chance = last.lead.prepared > -TIED and (is_close or is_cut)
+        is_tie = could_be_chance or last.rmse <= (1 + TIE) * first.rmse
+        wins = last.rmse <= first.rmse or (is_tie and last.size < first.size)
         return len(self.steps) - 1 if wins else self.prepared
 
     @property
