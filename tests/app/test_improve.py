@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 import pytest
 import statsmodels.api as sm
+from streamlit.testing.v1 import AppTest
 
 from mlr_app.analysis.improve.fit import Fit
 from mlr_app.analysis.improve.folds import deal_folds
@@ -19,6 +20,10 @@ from mlr_app.analysis.wording.notes import SEARCHED
 from mlr_app.api import Analysis, analyse, load_model
 from mlr_app.export.report import report_html
 from mlr_app.export.script import python_script
+from mlr_app.paths import HOME
+from mlr_app.ui.diagnose.improving import IMPROVE, TAB
+from mlr_app.ui.session import Session
+from mlr_app.ui.workspace import Workspace
 
 
 def farms(rows=500, seed=0):
@@ -155,6 +160,37 @@ def test_it_adds_useful_columns_but_no_id_and_no_leak():
     assert found.path.leaks == ("casual", "members", "per_degree", "thousands", "band")
     alone = analyse(frame[["temp", "members", "total"]], "total", ["temp"]).improve()
     assert alone.path.leaks == ("members",)
+
+
+@pytest.mark.parametrize("reference", ["loam", "peat"])
+def test_a_chosen_reference_level_stays_even_if_it_is_rare(reference):
+    frame = farms()
+    frame.loc[:1, "soil"] = "peat"
+    frame["crop"] += 5 * (frame["soil"] == "loam")
+    best = analyse(frame, "crop", references={"soil": reference}, improve=True)
+    assert best.design.encoding.feature("soil").levels[0] == reference
+
+
+def test_the_page_can_stop_a_search_and_take_what_it_had_found():
+    app = AppTest.from_file(str(HOME / "pages" / "diagnose.py"), default_timeout=60)
+    workspace = Workspace("farms.csv", farms().to_csv(index=False).encode())
+    app.session_state.session = Session(workspace)
+
+    def run(label=None):
+        if label:
+            next(each for each in app.button if each.label.startswith(label)).click()
+        if label != "Improve the model" and app.tabs:
+            app.session_state[TAB] = IMPROVE  # which a browser would send
+        assert not app.run().exception
+
+    app.run()
+    run("Improve the model")
+    run()
+    run("Stop")
+    assert "stopped before its end" in app.caption[-1].value
+    assert len(app.radio[0].options) == 2
+    run("Use the model at step 1")
+    assert workspace.spec == analyse(workspace.table).improve()[1].spec
 
 
 def test_every_new_row_gets_a_tame_prediction():

@@ -185,5 +185,7 @@ class Space:
         return bool(self.table.kinds[name] is Kind.NUMBER and np.nanmin(values) > 0 and is_wide)
 
     def _pooled(self, form: Form) -> Form:
-        """Pooling could take away a reference level that the user chose."""
-        return form._replace(pooled=form.pooled or form.name not in dict(self.spec.references))
+        """Unless that would take away a reference level that the user chose."""
+        pooled, reference = form._replace(pooled=True), dict(self.spec.references).get(form.name)
+        is_lost = reference and reference not in self.sample.input(pooled).feature.levels
+        return form if is_lost else pooled
