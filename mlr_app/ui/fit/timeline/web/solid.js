@@ -1,9 +1,9 @@
 // The rows and the fitted surface in 3D, drawn by Plotly with WebGL.
 
 import { Plotly } from "../../../web/plotly.js";
-import { baseLayout, magnification } from "./chart.js";
+import { baseLayout } from "./chart.js";
 import { dot } from "./runs.js";
-import { chartText, element, shortened } from "./text.js";
+import { chartText, element } from "./text.js";
 
 const PLAIN_AXIS = { zeroline: false, showspikes: false, nticks: 6 };
 const LIGHTING = { ambient: 0.85, diffuse: 0.35, specular: 0, vertexnormalsepsilon: 0 };
@@ -13,7 +13,8 @@ const HOME = {
   up: { x: 0, y: 0, z: 1 },
 };
 const NARROW = 440; // pixels: there is then no room beside the vertical axis
-const LETTER = 17; // pixels of the view's height that each letter of an axis's title needs
+const ROOMY = 320; // pixels of height: in fewer, the titles below need a larger share
+const LONGEST_UPRIGHT = 14; // letters
 
 // Outside the view, so that they outlive a change of page.
 let [camera, subject] = [HOME, null];
@@ -73,18 +74,17 @@ export class SolidView {
     const layout = { ...baseLayout(this.box, theme), margin: { l: 0, r: 0, t: 0, b: 0 } };
     const walls = { gridcolor: theme.grid, backgroundcolor: theme.wall, showbackground: true };
     // The camera fits the box to the height, so a narrow view needs a smaller box.
-    const fit = Math.min(layout.height < 300 ? 0.92 : 1, layout.width / layout.height / 1.35);
-    const letters = (layout.height * fit) / LETTER / magnification(this.box);
+    const fit = Math.min(1, Math.sqrt(layout.height / ROOMY), layout.width / layout.height / 1.4);
     const [xaxis, yaxis, zaxis] = surface.axes.map((axis) => ({
       ...walls,
       ...PLAIN_AXIS,
       ...axis,
-      title: { text: shortened(axis.title.text, Math.max(letters, 16)), font: layout.font },
+      title: { ...axis.title, font: layout.font },
       tickfont: { size: layout.font.size - 1 },
     }));
     // A vertical title that would be cut, or run into its neighbour, stands above the scene.
     const upright = surface.axes.at(-1).title.text;
-    const isAbove = layout.width < NARROW || upright.length > 14;
+    const isAbove = layout.width < NARROW || upright.length > LONGEST_UPRIGHT;
     if (isAbove) {
       zaxis.title.text = "";
       const place = { xref: "paper", yref: "paper", x: 0, y: 1, xanchor: "left", yanchor: "top" };
