@@ -4,6 +4,7 @@ import { Chart } from "./chart.js";
 import { element, fillLegend, number } from "./text.js";
 
 const HEADROOM = 100; // above the highest start, when runs are compared
+const TICK_ROOM = 16; // pixels
 
 export class LossView {
   constructor(panel) {
@@ -39,14 +40,13 @@ export class LossView {
   frame(curves, ceiling, { title, least }, look) {
     const last = Math.max(...curves.map((curve) => curve.at(-1)[0]), 1);
     const across = { title: { text: "Step" }, range: [-0.02 * last, 1.02 * last], showgrid: false };
+    if (last < 6) across.dtick = 1;
     const losses = curves.flat().map(([, loss]) => Math.min(loss, ceiling));
     const range = this.range(losses, least);
     const type = this.isLog ? "log" : "linear";
     const tickformat = least >= 1 ? "" : ",.5~g";
     const up = { title: { text: title }, type, range, nticks: 6, tickformat };
-    const decades = this.isLog ? range[1] - range[0] : 0;
-    // Plotly would label every digit of a short logarithmic axis, one on top of the other.
-    if (decades > 0.7) up.dtick = decades < 2.2 ? "D2" : Math.ceil(decades / 5);
+    if (this.isLog) up.dtick = logTicks(range, this.chart.size[1]);
     this.chart.frame([across, up], look);
   }
 
@@ -85,6 +85,15 @@ export class LossView {
       ...(heldOut ? [entry("held-out", "held out ", heldOut[0])] : []),
     ]);
   }
+}
+
+/** Plotly would label every digit of a short logarithmic axis, one on top of the other. */
+function logTicks([low, high], pixels) {
+  const gap = (high - low) * Math.max(TICK_ROOM / Math.max(pixels, 1), 0.1); // in decades
+  if (high - low > 0.55) return gap < 0.33 ? "D2" : Math.ceil(gap);
+  const least = 10 ** high * (1 - 10 ** -gap); // even steps are closest at the top
+  const unit = 10 ** Math.floor(Math.log10(least));
+  return `L${unit * [1, 2, 5, 10].find((step) => step * unit >= least)}`;
 }
 
 function curveOf(frames, track) {
