@@ -55,7 +55,7 @@ def sweep_chart(problem: Problem, sweeps: dict[str, Sweep]) -> go.Figure:
         lines.append(
             go.Scatter(
                 x=sweep.rates,
-                y=np.where(stable, 2 * sweep.loss[:, -1], np.nan),
+                y=np.where(stable, 2 * problem.loss(sweep.parameters[:, -1]), np.nan),
                 hovertemplate="rate %{x:.3g}: MSE %{y:.5g}",
                 **_line(title, place),
             ).update(mode="lines+markers", marker={"symbol": "x", "size": 12 * last_stable})

@@ -98,6 +98,14 @@ def test_the_sweeps_cross_is_where_runs_start_to_diverge(descent):
     assert descent(1.02 * cross).solve(problem).status is Status.DIVERGED
 
 
+@pytest.mark.parametrize("cost", ["half-mse", "mse"])
+def test_the_sweep_ends_at_the_least_mse_whatever_the_cost(cost):
+    analysis = Workspace.of_sample("deliveries").analysis.at_optimum
+    problem = analysis.design.problem
+    (line,) = sweep_chart(problem, {"descent": sweep(problem, GradientDescent(cost=cost))}).data
+    assert np.nanmin(line.y) == pytest.approx(np.mean(analysis.result.residuals**2))
+
+
 def test_an_adopted_penalty_follows_the_model():
     workspace = Workspace.of_sample("houses")
     page(workspace, "compare", **{"compare tab": "Penalties"}).button[0].click().run()
