@@ -200,12 +200,12 @@ class Analysis:
         """The cross-validated RMSE `before` and `after` a remedy, in the target's own units."""
         return error_change(self.at_optimum.result, remedy.spec)
 
-    def improve(self, progress: Callable[[int], object] = int) -> "Improvement":
+    def improve(self, progress: Callable[[int], object] | None = None) -> "Improvement":
         """Search for a better equation, and test the search on rows that it does not see.
 
         Parameters
         ----------
-        progress : callable
+        progress : callable, optional
             Is told the number of changes so far.
 
         Returns
@@ -217,7 +217,8 @@ class Analysis:
         from mlr_app.analysis.improve.path import walk
 
         for path in walk(self.table, self.spec):
-            progress(len(path.steps) - 1)
+            if progress:
+                progress(len(path.steps) - 1)
         return Improvement(replace(self, improvement=None), path)
 
     @lazy

@@ -52,9 +52,9 @@ def dump_project(project: Project) -> bytes:
 
 def parse_project(file: bytes | Path) -> Project | None:
     """None for any other file, which may yet be a table: workbooks are zip archives too."""
-    if isinstance(file, Path) and not file.is_file():  # a pipe can be opened only once
-        return None
     try:
+        if isinstance(file, Path) and not file.is_file():  # a pipe can be opened only once
+            return None
         archive = zipfile.ZipFile(file if isinstance(file, Path) else io.BytesIO(file))
     except DAMAGE:
         return None

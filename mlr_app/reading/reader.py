@@ -33,7 +33,7 @@ def read_table(
     data: bytes | Path,
     options: ReadOptions = AUTOMATIC,
     wanted: Collection[str] = (),
-    progress: Callable[[float], object] = float,
+    progress: Callable[[float], object] | None = None,
 ) -> Table:
     """Read delimited text, a workbook, or a Parquet, Stata or SPSS file.
 
@@ -84,7 +84,7 @@ def _read(request: Request) -> Table:
     receipt.sum_up_skipped()
     del grid, columns
     pa.default_memory_pool().release_unused()
-    cells = partial(_cells, request._replace(wanted=(), progress=float), index)
+    cells = partial(_cells, request._replace(wanted=(), progress=None), index)
     return Table(frame, formats, receipt, cells, receipt.row_faults, faults)
 
 

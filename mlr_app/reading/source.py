@@ -46,7 +46,7 @@ class Request(NamedTuple):
     options: ReadOptions
     expected: Mapping[str, ColumnFormat]  # by a model that is to score the rows
     wanted: Collection[str] = ()
-    progress: Callable[[float], object] = float
+    progress: Callable[[float], object] | None = None
 
     def needed(self, header: list[str], size: int) -> list[int]:
         """The columns to read. In a small file, the others are cheap evidence about totals."""

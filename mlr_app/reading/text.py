@@ -84,7 +84,8 @@ class DelimitedText:
             ragged += [Record(int(lines[r]), int(last_lines[r]), odd[r]) for r in odd]
             grids.append(Grid(cells, np.delete(lines, [*odd]), np.delete(last_lines, [*odd])))
             line, unclosed = after, b""
-            self.progress(self.source.file.tell() / self.size)
+            if self.progress:
+                self.progress(self.source.file.tell() / self.size)
             if len(ragged) > limits.RAGGED_ROWS:
                 raise InputError(f"Too many rows do not have {width} fields. Check the separator.")
         lines, last_lines = np.hstack([(grid.lines, grid.last_lines) for grid in grids])
