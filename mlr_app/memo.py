@@ -1,20 +1,14 @@
 """Derived values are kept with the immutable object that they come from, and go when it does."""
 
 from collections.abc import Callable
-from contextlib import nullcontext
-from functools import cached_property, wraps
+from functools import wraps
 from typing import Any, TypeVar, cast
 
-T = TypeVar("T")
+from mlr_core.lazy import lazy
+
+__all__ = ["lazy", "remembered"]
+
 Function = TypeVar("Function", bound=Callable[..., Any])
-
-
-class lazy(cached_property[T]):
-    """A `cached_property` without Python 3.11's lock, on which every user's fit would queue."""
-
-    def __init__(self, compute: Callable[[Any], T]) -> None:
-        super().__init__(compute)
-        self.lock = nullcontext()
 
 
 def remembered(latest: int = 1) -> Callable[[Function], Function]:

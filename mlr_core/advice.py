@@ -15,7 +15,7 @@ from mlr_core.descent import TOLERANCE, Descent
 from mlr_core.inputs import Mask, Matrix, Vector
 from mlr_core.optimizers import SGD, GradientDescent, Momentum
 from mlr_core.problem import Problem
-from mlr_core.record import Record
+from mlr_core.short_repr import ShortRepr
 from mlr_core.solution import Status
 
 ROUND_NUMBERS = (1, 1.2, 1.5, 2, 2.5, 3, 4, 5, 6, 8)
@@ -40,7 +40,7 @@ class Forecast(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Survey(Record):
+class Survey(ShortRepr):
     """The best rate arrives first or, if none does within the iterations, gets lowest."""
 
     rates: Vector

@@ -5,13 +5,13 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import cached_property
 from typing import TypeAlias
 
 import numpy as np
 
 from mlr_core.inputs import FitError, Matrix, Vector
-from mlr_core.record import Record
+from mlr_core.lazy import lazy
+from mlr_core.short_repr import ShortRepr
 
 Monomial: TypeAlias = tuple[int, ...]
 
@@ -19,7 +19,7 @@ TOO_LARGE = "A coefficient is too large to represent. Express the columns in oth
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Basis(Record):
+class Basis(ShortRepr):
     """Columns that are products of variables, each less its centre.
 
     Raw powers of a year are almost the same column; centred ones are not.
@@ -85,7 +85,7 @@ class Basis(Record):
             raw[term] += multiplier * parameters[column]
         return _to_floats(raw)
 
-    @cached_property
+    @lazy
     def conversion(self) -> Matrix:
         """`to_raw` as a matrix: raw coefficients are `conversion @ parameters`."""
         matrix = np.zeros((len(self.monomials) + 1,) * 2)
@@ -94,7 +94,7 @@ class Basis(Record):
         )
         return matrix
 
-    @cached_property
+    @lazy
     def _expansion(self) -> dict[tuple[int, int], Fraction]:
         """Multiply out the brackets: (raw term, column) -> multiplier."""
         places: dict[Monomial, int] = {}

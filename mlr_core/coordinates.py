@@ -2,13 +2,13 @@
 
 import weakref
 from collections.abc import Iterator
-from functools import cached_property
 from typing import Literal, TypeAlias
 
 import numpy as np
 
 from mlr_core.blocks import shifted_blocks
 from mlr_core.inputs import Indices, Matrix, Vector
+from mlr_core.lazy import lazy
 from mlr_core.problem import Problem
 from mlr_core.scaling import Scaler, Scaling
 
@@ -57,7 +57,7 @@ class Coordinates:
         """The second derivatives of the cost."""
         return self.cost_factor * self._mean_products[0]
 
-    @cached_property
+    @lazy
     def _mean_products(self) -> tuple[Matrix, Vector]:
         """`Z.T @ Z / n` and `Z.T @ y / n`, from the summary's means and correlations."""
         centre, _, gram = self.problem.standardised
@@ -68,7 +68,7 @@ class Coordinates:
             means * target_mean + loadings @ gram[-1, :-1] * self._target_spread,
         )
 
-    @cached_property
+    @lazy
     def optimum(self) -> Vector:
         """Where the cost is least. With too few rows it is one of many such places."""
         optimum = self.to_working(self.problem.optimum.parameters)
@@ -76,7 +76,7 @@ class Coordinates:
             optimum[0] = 0  # the plane passes through the means, whatever rounding says
         return optimum
 
-    @cached_property
+    @lazy
     def root(self) -> Matrix:
         """Takes a working step to the change of fit that it makes, in working units."""
         means, loadings = self._features[:, 0], self._features[:, 1:]
@@ -101,7 +101,7 @@ class Coordinates:
         )
         return distance
 
-    @cached_property
+    @lazy
     def curvatures(self) -> Vector:
         """The Hessian's eigenvalues, ascending, without the zeros that too few rows give."""
         values = (
@@ -109,12 +109,12 @@ class Coordinates:
         )  # so small ones stay positive
         return self.cost_factor * np.maximum(values, float(values[-1]) * 1e-100)
 
-    @cached_property
+    @lazy
     def eigenvectors(self) -> Matrix:
         """One to a row, in the order of the curvatures."""
         return np.linalg.svd(self.root, full_matrices=False).Vh[::-1].copy()
 
-    @cached_property
+    @lazy
     def to_standard(self) -> Matrix:
         """A working step, times this, is the step of the estimable standardised coefficients."""
         problem, factor = self.problem, self.problem.factor
@@ -123,12 +123,12 @@ class Coordinates:
             steps[:, 1:] = steps[:, 1:] @ factor.root.T @ factor.inverse.T
         return np.compress(np.append(problem.fit_intercept, factor.estimable), steps, axis=1)
 
-    @cached_property
+    @lazy
     def least_mean_square(self) -> float:
         """The mean squared residual at the optimum, in working units."""
         return self.problem.unexplained * self._target_spread**2
 
-    @cached_property
+    @lazy
     def longest_row(self) -> float:
         """The largest squared length of a working row: the curvature that one row can have."""
         return max(float(np.square(block[:-1]).sum(axis=0).max()) for _, block in self._blocks())
@@ -150,7 +150,7 @@ class Coordinates:
                 block *= roots[rows]
             yield rows, block[np.append(self.free, -1)]
 
-    @cached_property
+    @lazy
     def _features(self) -> Matrix:
         """A row for each working feature: its mean, then its multiples of standardised X."""
         centre, scale, _ = self.problem.standardised

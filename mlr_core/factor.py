@@ -2,13 +2,13 @@
 
 import math
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
 from mlr_core.blocks import BLOCK_CELLS, mean_products, shifted_blocks
 from mlr_core.inputs import Mask, Matrix, Vector
-from mlr_core.record import Record
+from mlr_core.lazy import lazy
+from mlr_core.short_repr import ShortRepr
 from mlr_core.summary import Standardised
 
 # Cross-products lose about log10 of the largest variance inflation factor in digits.
@@ -16,7 +16,7 @@ INFLATION_LIMIT = 1e5
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Factor(Record):
+class Factor(ShortRepr):
     """Standardised X as `Q @ root`, for a Q with orthonormal columns that is never formed."""
 
     estimable: Mask
@@ -28,7 +28,7 @@ class Factor(Record):
     def slopes(self) -> Vector:
         return self.inverse @ self.target
 
-    @cached_property
+    @lazy
     def inflation(self) -> float:
         """The largest variance inflation factor."""
         return float(np.einsum("ij,ij->i", self.inverse, self.inverse).max(initial=1))

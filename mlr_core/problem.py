@@ -3,7 +3,6 @@
 import math
 from collections.abc import Callable, Hashable
 from dataclasses import replace
-from functools import cached_property
 from typing import Protocol, TypeVar, cast, runtime_checkable
 
 import numpy as np
@@ -29,6 +28,7 @@ from mlr_core.inputs import (
     counted_rows,
     rounding_of,
 )
+from mlr_core.lazy import lazy
 from mlr_core.refine import Refined, refine
 from mlr_core.solution import LEAST_SQUARES, Solution
 from mlr_core.sparse import SparseRows
@@ -117,7 +117,7 @@ class Problem:
         """The weights, as given."""
         return self._require_given()[2]
 
-    @cached_property
+    @lazy
     def rows(self) -> tuple[Matrix, Vector, Vector | None]:
         """X, y and weights without the rows of zero weight."""
         return counted_rows(*self._require_given())
@@ -136,7 +136,7 @@ class Problem:
         summary = self.sparse_rows and self.sparse_rows.summary(indices, weights, self._rounding)
         return summary or replace(Summary.of(*self.take(indices)), rounding=self._rounding)
 
-    @cached_property
+    @lazy
     def standardised(self) -> Standardised:
         """The centre and scale of each column of `[X y]`, and their scaled cross-products."""
         return self.summary.standardised(self.fit_intercept)
@@ -166,14 +166,14 @@ class Problem:
                 "Add rows, use fewer terms, or choose ridge or lasso."
             )
 
-    @cached_property
+    @lazy
     def noise(self) -> Vector:
         """How much of each standardised column may be rounding error."""
         centre, scale, _ = self.standardised
         size = np.hypot(1, np.where(self._varies, centre[:-1], 0) / scale[:-1])
         return NOISE_FLOOR + 2 * self.summary.rounding * size
 
-    @cached_property
+    @lazy
     def factor(self) -> Factor:
         """Cholesky's factor if the cross-products hold enough digits, or else one from the rows."""
         factor = cholesky(self.standardised.gram, self._varies, self.noise)
@@ -187,7 +187,7 @@ class Problem:
             return reveal_rank(root, self._varies, self.noise)
         return factor or self.qr_factor
 
-    @cached_property
+    @lazy
     def qr_factor(self) -> Factor:
         """The factor from Householder's QR of the rows."""
         centre, scale, _ = self.standardised
@@ -199,14 +199,14 @@ class Problem:
         """False for each column that is constant or depends on earlier ones."""
         return self.factor.estimable
 
-    @cached_property
+    @lazy
     def whitener(self) -> Matrix:
         """p x rank: `whitener @ whitener.T` inverts the centred, weighted cross-products."""
         return (
             self.factor.inverse / self.standardised.scale[:-1, None] / math.sqrt(self.total_weight)
         )
 
-    @cached_property
+    @lazy
     def optimum(self) -> Solution:
         """The least-squares solution. With too few rows it is one of many."""
         return self.solve_with(self.factor)
@@ -219,7 +219,7 @@ class Problem:
         parameters = self.standardised.unstandardise(factor.slopes)
         return Solution(parameters, self.estimates(parameters), LEAST_SQUARES)
 
-    @cached_property
+    @lazy
     def unexplained(self) -> float:
         """The mean squared residual at the optimum, for the standardised target."""
         target, slopes = self.factor.target, self.factor.slopes
@@ -241,7 +241,7 @@ class Problem:
         scale = float(self.standardised.scale[-1])
         return float(self.standardised.gram[-1, -1]) * scale * scale * self.total_weight
 
-    @cached_property
+    @lazy
     def hessian_root(self) -> Matrix:
         """(rank + 1) x (p + 1): takes a change of parameters to the change of fit that it makes."""
         root = np.zeros((len(self.factor.root) + 1, len(self.centre) + 1))
@@ -249,7 +249,7 @@ class Problem:
         root[1:, 1:] = self.factor.root * self.standardised.scale[:-1]
         return root
 
-    @cached_property
+    @lazy
     def hessian(self) -> Matrix:
         """Of J in the parameters. Without an intercept its first row and column are zero."""
         with np.errstate(over="ignore", invalid="ignore"):
@@ -289,7 +289,7 @@ class Problem:
             return parameters
         return self._folded(self.basis.to_raw(parameters, *corrections), parameters)
 
-    @cached_property
+    @lazy
     def dependencies(self) -> dict[int, Vector]:
         """Each dependent raw term as a combination of the intercept and earlier estimable ones."""
         return find_dependencies(self.factor, self.standardised, self.noise, self.basis)
@@ -298,7 +298,7 @@ class Problem:
     def _varies(self) -> Mask:
         return self.standardised.gram.diagonal()[:-1] > 0
 
-    @cached_property
+    @lazy
     def _refined(self) -> Refined:
         return self._refine(self.factor)
 

@@ -1,14 +1,14 @@
 """How a descent scales the columns, and the map between its coordinates and the user's units."""
 
 from dataclasses import dataclass
-from functools import cached_property
 from typing import TYPE_CHECKING, Literal, Self, TypeAlias
 
 import numpy as np
 
 from mlr_core.blocks import column_ranges
 from mlr_core.inputs import FitError, Indices, Matrix, Vector
-from mlr_core.record import Record
+from mlr_core.lazy import lazy
+from mlr_core.short_repr import ShortRepr
 from mlr_core.summary import Summary
 
 if TYPE_CHECKING:
@@ -18,7 +18,7 @@ Scaling: TypeAlias = Literal["standard", "z-score", "min-max"]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Scaler(Record):
+class Scaler(ShortRepr):
     """A working column is `(column - centre) / scale`. The target comes last in both vectors.
 
     `free` says which of the p + 1 parameters each working coordinate stands for. Where the columns
@@ -85,7 +85,7 @@ class Scaler(Record):
         """The columns that are scaled: those of X, or the raw powers and products."""
         return X if self.to_raw is None else self.from_raw[1:, 0] + X @ self.from_raw[1:, 1:].T
 
-    @cached_property
+    @lazy
     def from_raw(self) -> Matrix:
         """In rows, the parameters whose fit is a column of ones, then each of `columns`."""
         if self.to_raw is None:

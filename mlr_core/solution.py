@@ -2,14 +2,14 @@
 
 from dataclasses import dataclass, field
 from enum import StrEnum
-from functools import cached_property
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from mlr_core.inputs import Indices, Matrix, Vector
-from mlr_core.record import Record
+from mlr_core.lazy import lazy
 from mlr_core.scaling import Scaler
+from mlr_core.short_repr import ShortRepr
 
 
 class Status(StrEnum):
@@ -21,7 +21,7 @@ class Status(StrEnum):
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class History(Record):
+class History(ShortRepr):
     """A descent, with one entry per step from the start.
 
     Attributes
@@ -42,7 +42,7 @@ class History(Record):
     passes: Vector
     scaler: Scaler = field(repr=False)
 
-    @cached_property
+    @lazy
     def parameters(self) -> Matrix:
         """Every step in the user's units. On a long run, `parameters_at` saves this second copy."""
         return self.scaler.to_parameters(self.positions)
@@ -53,7 +53,7 @@ class History(Record):
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Sweep(Record):
+class Sweep(ShortRepr):
     """One descent at many learning rates, or from many starts.
 
     Attributes
@@ -75,14 +75,14 @@ class Sweep(Record):
     statuses: tuple[Status, ...]
     scaler: Scaler = field(repr=False)
 
-    @cached_property
+    @lazy
     def parameters(self) -> Matrix:
         """The positions in the user's units."""
         return self.scaler.to_parameters(self.positions)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class PenaltyPath(Record):
+class PenaltyPath(ShortRepr):
     """Fits at falling penalties, scored by cross-validation.
 
     Attributes
@@ -127,7 +127,7 @@ LEAST_SQUARES = Objective("least squares", "MSE / 2", is_least_squares=True)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Solution(Record):
+class Solution(ShortRepr):
     """What every solver returns.
 
     Attributes

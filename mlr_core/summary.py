@@ -17,7 +17,7 @@ from mlr_core.inputs import (
     require_finite,
     rounding_of,
 )
-from mlr_core.record import Record
+from mlr_core.short_repr import ShortRepr
 
 SAMPLE_ROWS = 63
 
@@ -38,7 +38,7 @@ class Standardised(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Summary(Record):
+class Summary(ShortRepr):
     """The weighted means and covariances of `[X y]`. Summaries of parts add up to the whole's.
 
     Make one with `Summary.of`.

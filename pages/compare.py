@@ -7,7 +7,7 @@ import streamlit as st
 
 from mlr_app import phrases
 from mlr_app.analysis.lab.race import Entrant, enter, standings, sweep
-from mlr_app.analysis.solvers.kinds import SOLVERS, Family, suited
+from mlr_app.analysis.solvers.kinds import SOLVERS, Family, names_in, suited
 from mlr_app.figures.race import path_chart, race_chart, sweep_chart, validation_chart
 from mlr_app.ui.session import workspace
 from mlr_app.ui.widgets import bound, show_chart
@@ -18,7 +18,7 @@ with st.spinner("Preparing the rows"):
     design = current.analysis.design
     problem = design.problem
 solvers = {name: suited(current.choices.solver_named(name), design) for name in SOLVERS}
-methods = [name for name, kind in SOLVERS.items() if kind.family is Family.EXACT]
+methods = names_in(Family.EXACT)
 race, rates, penalties = st.tabs(
     ["Solver race", "Learning rates", "Penalties"], key="compare tab", on_change="rerun"
 )

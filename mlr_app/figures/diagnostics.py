@@ -20,6 +20,8 @@ from mlr_app.figures.style import (
     BLUE,
     CATEGORICAL,
     GREY,
+    GUIDE,
+    MILLISECONDS_A_DAY,
     ORANGE,
     RED,
     ROWS,
@@ -34,8 +36,6 @@ from mlr_core import Vector
 
 HEIGHT = 250
 MOST_BARS, MOST_INTERVALS = 10, 25
-MILLISECONDS_A_DAY = 86_400_000
-GUIDE = {"color": GREY, "width": 1, "dash": "dash"}
 
 
 @remembered(16)

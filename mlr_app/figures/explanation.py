@@ -16,6 +16,7 @@ from mlr_app.figures.style import (
     BLUE,
     CATEGORICAL,
     GREY,
+    MILLISECONDS_A_DAY,
     ROWS,
     chart_text,
     figure,
@@ -26,7 +27,6 @@ from mlr_core import Vector
 
 MOST_BARS = 15
 FAINT_ROWS = 500
-MILLISECONDS_A_DAY = 86_400_000
 MARGIN = 0.04  # of an axis, at each end
 
 

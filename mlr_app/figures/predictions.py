@@ -6,7 +6,7 @@ import plotly.graph_objects as go
 
 from mlr_app.analysis.design.features import Feature
 from mlr_app.analysis.inference.fitting import Result
-from mlr_app.figures.style import BLUE, GREY, ORANGE, ROWS, SKY, figure
+from mlr_app.figures.style import BLUE, GREY, GUIDE, ORANGE, ROWS, SKY, figure
 
 
 def answer_figure(answer: pd.Series, target: Feature) -> go.Figure:
@@ -52,7 +52,6 @@ def actual_against_fitted(result: Result) -> go.Figure:
         if part
     ]
     ends = np.array([points[0].y.min(), points[0].y.max()])
-    guide = {"color": GREY, "width": 1, "dash": "dash"}
-    diagonal = go.Scatter(x=ends, y=ends, mode="lines", line=guide, name="Perfect fit")
+    diagonal = go.Scatter(x=ends, y=ends, mode="lines", line=GUIDE, name="Perfect fit")
     label = design.encoding.target.label
     return figure(*points, diagonal, x=f"Fitted {label}", y=f"Actual {label}", height=360)

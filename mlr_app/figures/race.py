@@ -5,7 +5,7 @@ import plotly.graph_objects as go
 
 from mlr_app.analysis.design.matrix import Design
 from mlr_app.analysis.lab.race import Entrant
-from mlr_app.figures.style import BLUE, CATEGORICAL, GREY, chart_text, figure
+from mlr_app.figures.style import BLUE, CATEGORICAL, GREY, GUIDE, chart_text, figure
 from mlr_core import PenaltyPath, Problem, Status, Sweep
 
 DASHES = ["solid", "dash", "dot", "dashdot"]  # so that no line is told by its colour alone
@@ -14,7 +14,7 @@ NAMED_TERMS = len(CATEGORICAL) - 1
 LOG_AXIS = {"type": "log", "exponentformat": "power"}
 DECADES = LOG_AXIS | {"dtick": 1}
 ERROR_AXIS = {"type": "log", "minorloglabels": "complete", "nticks": 6}
-GUIDE = {"color": GREY, "width": 1, "dash": "dot"}
+DOTTED = GUIDE | {"dash": "dot"}
 
 
 def race_chart(problem: Problem, entrants: list[Entrant]) -> go.Figure:
@@ -43,7 +43,7 @@ def race_chart(problem: Problem, entrants: list[Entrant]) -> go.Figure:
         yaxis=LOG_AXIS,
         showlegend=True,
     )
-    return chart.add_vline(1, line=GUIDE)
+    return chart.add_vline(1, line=DOTTED)
 
 
 def sweep_chart(problem: Problem, sweeps: dict[str, Sweep]) -> go.Figure:
@@ -69,7 +69,7 @@ def sweep_chart(problem: Problem, sweeps: dict[str, Sweep]) -> go.Figure:
         yaxis=ERROR_AXIS,
         showlegend=True,
     )
-    return chart.add_hline(2 * float(problem.loss(problem.optimum.parameters)), line=GUIDE)
+    return chart.add_hline(2 * float(problem.loss(problem.optimum.parameters)), line=DOTTED)
 
 
 def path_chart(design: Design, path: PenaltyPath) -> go.Figure:
@@ -110,7 +110,7 @@ def _against_penalty(
     path: PenaltyPath, traces: list[go.Scatter], y: str, **layout: object
 ) -> go.Figure:
     chart = figure(*traces, x="Penalty (alpha)", y=y, height=420, xaxis=DECADES)
-    return chart.update_layout(**layout).add_vline(path.best_alpha, line=GUIDE)
+    return chart.update_layout(**layout).add_vline(path.best_alpha, line=DOTTED)
 
 
 def _line(name: str, place: int) -> dict[str, object]:

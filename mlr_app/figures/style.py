@@ -17,12 +17,15 @@ SKY = "#56b4e9"
 GREY = "#8895a3"
 CATEGORICAL = [BLUE, ORANGE, GREEN, PINK, RED, SKY, GREY]
 
+GUIDE = {"color": GREY, "width": 1, "dash": "dash"}  # a line to read the data against
+
 # Plotly otherwise offers to send the user's data to its cloud.
 CONFIG = {"displaylogo": False, "showSendToCloud": False}
 
 ROWS = "rows"  # the `meta` of a trace whose `customdata` are lines: a click offers to exclude one
 
 LONGEST_TICK = 24
+MILLISECONDS_A_DAY = 86_400_000  # a date axis counts in milliseconds
 
 _ENTITIES = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;", "%": "&#37;", "$": "&#36;"})
 _LOOK_ALIKES = str.maketrans("<>", "‹›")

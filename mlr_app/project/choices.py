@@ -28,7 +28,7 @@ class View:
     by_hand: bool = False
     kept: tuple[Solver, ...] = ()  # descents, to be run beside the chosen one
     penalty: Literal["ridge", "lasso", "elastic-net"] = "lasso"  # the one on the Compare page
-    searched: tuple[str, ...] = ()  # features shown beside the strongest, on Explain and Predict
+    extra_features: tuple[str, ...] = ()  # shown beside the strongest, on Explain and Predict
 
 
 @dataclass(frozen=True)

@@ -25,7 +25,7 @@ from mlr_app.reading import ReadOptions, Table
 
 Read = Callable[[ReadOptions], Table]
 SAME_TABLE = 0.6  # the share of its columns that a corrected table must have kept
-COLUMNS_IN_VIEW = ("axes", "coefficients", "searched")
+COLUMNS_IN_VIEW = ("axes", "coefficients", "extra_features")
 ROWS_COMPARED = 10_000
 SAME_VALUES = 0.9  # the share of its values that a renamed column must have kept
 

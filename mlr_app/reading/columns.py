@@ -3,13 +3,13 @@
 import re
 from collections import Counter
 from dataclasses import dataclass, field, replace
-from functools import cached_property
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from mlr_app.memo import lazy
 from mlr_app.phrases import quote
 from mlr_app.reading.dates import Dates, read_dates
 from mlr_app.reading.grid import Positions, as_text, take, where, without
@@ -41,7 +41,7 @@ class Column:
     def kind(self) -> Kind:
         return self.format.kind
 
-    @cached_property
+    @lazy
     def extremes(self) -> tuple[float, float]:
         return float(np.fmin.reduce(self.values)), float(np.fmax.reduce(self.values))
 

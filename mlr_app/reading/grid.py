@@ -1,7 +1,6 @@
 """Rows of cells that know their lines in the file."""
 
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -9,6 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import ArrayLike, NDArray
 
+from mlr_app.memo import lazy
 from mlr_app.phrases import shorten
 from mlr_app.reading.receipt import Receipt, Skipped
 from mlr_app.reading.spelling import Look, look
@@ -25,11 +25,11 @@ class Record:
     last_line: int  # later than `line` where a cell holds a line break
     cells: list[str]
 
-    @cached_property
+    @lazy
     def looks(self) -> list[Look]:
         return [look(cell) for cell in self.cells]
 
-    @cached_property
+    @lazy
     def filled(self) -> list[int]:
         return [position for position, cell in enumerate(self.cells) if cell.strip()]
 

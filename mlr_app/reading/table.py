@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -10,6 +9,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from mlr_app.errors import InputError
+from mlr_app.memo import lazy
 from mlr_app.reading import names
 from mlr_app.reading.options import ColumnFormat, Kind
 from mlr_app.reading.receipt import Receipt
@@ -37,7 +37,7 @@ class Table:
     cell_faults: dict[str, dict[int, str]]  # and why a cell could not, by column and line
     _extents: dict[str, Extent] = field(default_factory=dict, init=False, repr=False)
 
-    @cached_property
+    @lazy
     def kinds(self) -> dict[str, Kind]:
         return {name: written.kind for name, written in self.formats.items()}
 

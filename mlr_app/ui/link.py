@@ -10,7 +10,6 @@ from typing import Any, get_type_hints
 
 import msgspec
 
-from mlr_app.analysis.design.spec import Spec
 from mlr_app.analysis.solvers.kinds import SOLVERS, make_solver
 from mlr_app.errors import InputError, refuse_unknown
 from mlr_app.project.choices import Choices
@@ -19,21 +18,20 @@ from mlr_app.ui.fit.lessons import LESSONS
 from mlr_app.ui.samples import FIRST_SAMPLE, SAMPLES
 from mlr_app.ui.workspace import Workspace
 
-NO_SPEC = Spec("", ())
 SPELLED_OUT = ("spec", "solver_name", "solvers")
 
 
 def query_for(workspace: Workspace) -> dict[str, str]:
     if workspace.sample is None:
         return {}
-    choices, first = workspace.choices, Choices(spec=SAMPLES[workspace.sample].spec)
-    query = {"sample": workspace.sample, "solver": choices.solver_name}
-    if choices.solver_name == first.solver_name:
-        del query["solver"]
+    choices, first = workspace.choices, SAMPLES[workspace.sample].choices
     if workspace.sample == FIRST_SAMPLE and choices == first:
         return {}
+    query = {"sample": workspace.sample}
+    if choices.solver_name != first.solver_name:
+        query["solver"] = choices.solver_name
     if choices.spec:
-        query |= _changes(choices.spec, first.spec or NO_SPEC)
+        query |= _changes(choices.spec, first.spec)
     for name, kind in SOLVERS.items():
         query |= _changes(choices.solver_named(name), kind.default, _prefix(name, choices))
     return query | _changes(replace(choices, **_spelled_out(first)), first)
@@ -43,16 +41,16 @@ def workspace_for(query: Mapping[str, str]) -> Workspace:
     """The workspace that a link describes. Keys that mean nothing here are ignored."""
     for key, known in (("sample", [*SAMPLES]), ("lesson", [*LESSONS]), ("solver", [*SOLVERS])):
         refuse_unknown(key, [query[key]] if key in query else [], known)
-    workspace = Workspace.of_sample(query.get("sample", FIRST_SAMPLE))
-    first = workspace.choices
+    sample = query.get("sample", FIRST_SAMPLE)
+    workspace, first = Workspace.of_sample(sample), SAMPLES[sample].choices
     choices = replace(first, **_read(query, first) | _spelled_out(first))
     choices = replace(choices, solver_name=query.get("solver", first.solver_name))
     for name, kind in SOLVERS.items():
         solver = make_solver(name, **_read(query, kind.default, _prefix(name, choices)))
         choices = replace(choices.with_solver(solver), solver_name=choices.solver_name)
     workspace.choices = choices
-    if model := _read(query, NO_SPEC):
-        spec = replace(first.spec or NO_SPEC, **model)
+    if model := _read(query, first.spec):
+        spec = replace(SAMPLES[sample].spec, **model)
         spec.validate(workspace.table)
         workspace.choose(spec=spec)
     _ = workspace.table  # so that read options which fail are refused here

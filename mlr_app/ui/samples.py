@@ -11,9 +11,14 @@ from mlr_app.project.choices import Choices
 @dataclass(frozen=True)
 class Sample:
     title: str
-    spec: Spec | None
+    spec: Spec
     credit: str = "Generated data."
     generate: Callable[[Choices], bytes] | None = None  # in place of a file
+
+    @property
+    def choices(self) -> Choices:
+        """Those that it opens with."""
+        return Choices(spec=self.spec)
 
 
 SANDBOX = "sandbox"

@@ -9,8 +9,8 @@ from mlr_app.project.choices import Choices
 from mlr_app.project.correction import correct
 from mlr_app.project.file import Project, parse_project
 from mlr_app.reading import ReadOptions
-from mlr_app.ui.history import History, Step, name_change
 from mlr_app.ui.samples import FIRST_SAMPLE, SAMPLES
+from mlr_app.ui.undo import UndoHistory, UndoStep, name_change
 from mlr_app.ui.workspace import Workspace
 
 
@@ -25,7 +25,7 @@ class Session:
     refusal: str = ""  # why the last action changed nothing
 
     def __post_init__(self) -> None:
-        self.history = History([self._step()])
+        self.history = UndoHistory([self._step()])
 
     @property
     def upload(self) -> Workspace | None:
@@ -108,16 +108,16 @@ class Session:
                 return True
         return False
 
-    def _step(self) -> Step:
+    def _step(self) -> UndoStep:
         self.shelf[self.workspace.sample] = self.workspace
-        return Step(self.workspace, self.workspace.choices, dict(self.shelf))
+        return UndoStep(self.workspace, self.workspace.choices, dict(self.shelf))
 
-    def _return_to(self, step: Step) -> None:
+    def _return_to(self, step: UndoStep) -> None:
         self.workspace, self.shelf = step.workspace, dict(step.shelf)
         self.workspace.choices = step.choices
         self._put_others_aside()
 
-    def _action_since(self, before: Step) -> str:
+    def _action_since(self, before: UndoStep) -> str:
         current, old, new = self.workspace, before.choices, self.workspace.choices
         if None in before.shelf and not self.upload:
             return f"close {before.shelf[None].name}"

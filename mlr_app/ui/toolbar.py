@@ -10,7 +10,7 @@ import streamlit as st
 from mlr_app.project.file import SUFFIX, Project, dump_project
 from mlr_app.ui.link import query_for
 from mlr_app.ui.session import session, workspace
-from mlr_app.ui.widgets import literal
+from mlr_app.ui.widgets import download_button, literal
 from mlr_app.ui.workspace import Workspace
 
 
@@ -53,13 +53,7 @@ def _share(current: Workspace) -> None:
             st.code(f"{st.context.url or ''}?{query}", language=None)
         st.markdown("**A project file** holds the data and all your choices. Upload it to go on.")
         project = Project(current.name, current.data, current.choices, current.sample)
-        st.download_button(
-            "Save the project",
-            partial(dump_project, project),
-            PurePath(current.name).stem + SUFFIX,
-            "application/octet-stream",
-            on_click="ignore",
-            icon=":material/download:",
-        )
+        name, kind = PurePath(current.name).stem + SUFFIX, "application/octet-stream"
+        download_button("Save the project", partial(dump_project, project), name, mime=kind)
         if not current.sample:
             st.caption("Only samples have links: a link never holds anything of your own file.")

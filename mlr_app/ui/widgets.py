@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import partial
-from pathlib import Path
+from pathlib import Path, PurePath
 from typing import Any
 
 import plotly.graph_objects as go
@@ -80,6 +80,17 @@ def optional_choice(
     st.selectbox(
         label, list(shown), format_func=lambda each: shown.get(each, each), **looks, **choice
     )
+
+
+def download_button(label: str, build: Callable[[], bytes], name: str, **looks: Any) -> None:
+    """`build` runs on a click, outside the script's thread, and the page is not run again."""
+    st.download_button(label, build, name, on_click="ignore", icon=":material/download:", **looks)
+
+
+def named(source: str, ending: str) -> str:
+    """A download's name, from that of the user's file."""
+    stem = re.sub(r"\W+", "-", PurePath(source).stem)
+    return f"{stem}-{ending}"
 
 
 def show_chart(chart: go.Figure, key: str, on_pick: Callable[[float], None] | None = None) -> None:

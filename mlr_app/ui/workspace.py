@@ -33,7 +33,7 @@ class Workspace:
     def of_sample(cls, name: str, choices: Choices | None = None) -> Self:
         sample, path = SAMPLES[name], HOME / "data" / f"{name}.csv"
         file = b"" if sample.generate else path.read_bytes()
-        return cls(path.name, file, name, choices or Choices(spec=sample.spec))
+        return cls(path.name, file, name, choices or sample.choices)
 
     @property
     def data(self) -> bytes:
@@ -59,7 +59,6 @@ class Workspace:
         self.put_aside()
 
     def choose(self, **changes: Any) -> None:
-        """Every change of a choice comes through here."""
         self.choices = replace(self.choices, **changes)
 
     @property
@@ -123,7 +122,7 @@ class Workspace:
 
     def _choose_columns(self, target: str, features: tuple[str, ...]) -> None:
         if (target, features) != (self.spec.target, self.spec.features):
-            self.choose(**vars(self.choices.without_starts()))
+            self.choices = self.choices.without_starts()
         self.choose(spec=self.spec.with_columns(target, features))
 
     @property
@@ -141,7 +140,7 @@ class Workspace:
         return self.choices.solver_named(self.choices.solver_name)
 
     def use_solver(self, solver: Solver) -> None:
-        self.choose(**vars(self.choices.with_solver(solver)))
+        self.choices = self.choices.with_solver(solver)
 
     def tune(self, **settings: Any) -> None:
         self.use_solver(

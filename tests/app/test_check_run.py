@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from mlr_app.analysis.lab.check_run import check_run
+from mlr_app.analysis.homework.check_run import check_run
 from mlr_app.api import InputError, analyse
 
 

@@ -7,7 +7,7 @@ import pandas as pd
 
 from mlr_app import phrases
 from mlr_app.analysis.inference.fitting import Result
-from mlr_app.analysis.solvers.kinds import SOLVERS, Family, kind_of, settings_of
+from mlr_app.analysis.solvers.kinds import Family, kind_of, names_in, settings_of
 from mlr_app.analysis.solvers.settings import COST_NAMES, SCALING_NAMES, SETTINGS
 from mlr_app.errors import InputError
 from mlr_core import Descent, History
@@ -16,7 +16,7 @@ from mlr_core import Descent, History
 def run_of(result: Result) -> tuple[Descent, History]:
     """The descent and its steps. Any other solver is refused."""
     if result.descent is None or result.solution.history is None:
-        descents = [name for name, kind in SOLVERS.items() if kind.family is Family.DESCENT]
+        descents = names_in(Family.DESCENT)
         raise InputError(
             f"{kind_of(result.solver).title} takes no steps, so it has no history. "
             f"Only {phrases.listing(descents)} do: use --solver {descents[0]}."

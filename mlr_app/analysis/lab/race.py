@@ -83,9 +83,13 @@ def sweep(problem: Problem, descent: Descent) -> Sweep | None:
 def _settings(solver: Solver, solution: Solution) -> str | None:
     if isinstance(solver, Descent):
         said = [f"learning rate {phrases.number(solution.learning_rate or 0, 3)}"]
-        said += [SCALING_NAMES[scaling_of(solver)]] if scaling_of(solver) != "standard" else []
-        said += ["MSE as cost"] if solver.cost == "mse" else []
-        return ", ".join(said + (["your start"] if solver.start else []))
+        if (scaling := scaling_of(solver)) != "standard":
+            said.append(SCALING_NAMES[scaling])
+        if solver.cost == "mse":
+            said.append("MSE as cost")
+        if solver.start:
+            said.append("your start")
+        return ", ".join(said)
     if solution.alpha:
         return f"alpha {phrases.number(solution.alpha, 3)}"
     return None

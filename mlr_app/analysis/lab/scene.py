@@ -2,7 +2,7 @@
 
 import itertools
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import partial
 from typing import Self
 
 import numpy as np
@@ -12,6 +12,7 @@ from mlr_app.analysis.design.features import Feature
 from mlr_app.analysis.design.matrix import Design, Part
 from mlr_app.analysis.design.terms import Variable
 from mlr_app.analysis.inference.fitting import Result
+from mlr_app.memo import lazy
 from mlr_core import Matrix, Vector
 
 MOST_LEVELS = 12
@@ -88,17 +89,17 @@ class Scene:
         knots = CURVE_KNOTS[len(chosen)]
         return cls(optimum, tuple(Axis.of(features[name], design, knots) for name in chosen))
 
-    @cached_property
+    @lazy
     def held(self) -> list[Feature]:
         shown = [axis.feature for axis in self.axes]
         return [each for each in self.optimum.design.encoding.features if each not in shown]
 
-    @cached_property
+    @lazy
     def grid(self) -> np.ndarray:
         """Vertices x axes: which knot of each axis a vertex of the surface stands on."""
         return np.array(list(itertools.product(*(range(len(axis.knots)) for axis in self.axes))))
 
-    @cached_property
+    @lazy
     def grid_terms(self) -> Matrix:
         knots = [axis.knots[self.grid[:, place]] for place, axis in enumerate(self.axes)]
         return self._terms(knots)
@@ -150,7 +151,7 @@ class Scene:
         ]
         return " ".join(said)
 
-    @cached_property
+    @lazy
     def moving(self) -> np.ndarray:
         """Which terms vary across the picture."""
         return np.asarray(np.ptp(self.grid_terms, axis=0) > 0)

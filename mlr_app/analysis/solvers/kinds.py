@@ -97,6 +97,11 @@ SOLVERS = {
 }
 
 
+def names_in(family: Family) -> list[str]:
+    """The usual one comes first."""
+    return [name for name, kind in SOLVERS.items() if kind.family is family]
+
+
 def settings_of(solver: Any) -> dict[str, Any]:
     """A solver's hyperparameters, by name."""
     names = [field.name for field in fields(solver) if field.init and field.name in SETTINGS]

@@ -10,7 +10,7 @@ from mlr_app import phrases
 from mlr_app.analysis.wording.tables import written_table
 from mlr_app.export.tables import table_csv
 from mlr_app.ui.components import component
-from mlr_app.ui.predict.downloads import download_button, named
+from mlr_app.ui.widgets import download_button, named
 
 COPY_BUTTON = Path(__file__).with_name("web") / "copy-table.js"
 LONGEST_IN_FULL = 14  # rows: a longer table scrolls

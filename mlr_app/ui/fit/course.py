@@ -1,19 +1,18 @@
 """The fold-out for homework: a course's conventions, every step, and a check of one's own run."""
 
 from functools import partial
-from pathlib import PurePath
 
 import streamlit as st
 
 from mlr_app import phrases
+from mlr_app.analysis.homework.check_run import Diagnosis, check_run
 from mlr_app.analysis.inference.fitting import Result
 from mlr_app.analysis.lab import history
-from mlr_app.analysis.lab.check_run import Finding, check_run
 from mlr_app.analysis.solvers.settings import COST_NAMES, SCALING_NAMES, SETTINGS, parse_numbers
 from mlr_app.errors import InputError
 from mlr_app.export.descent_script import descent_script, why_no_script
 from mlr_app.export.tables import history_csv
-from mlr_app.ui.widgets import bound, literal, refusals_shown
+from mlr_app.ui.widgets import bound, download_button, literal, named, refusals_shown
 from mlr_app.ui.workspace import Workspace
 
 SHOWN_CELLS = 50_000
@@ -33,7 +32,7 @@ def course_fold_out(current: Workspace) -> None:
         _conventions(current, result)
         steps, own = st.columns(2, gap="medium")
         with steps:
-            _steps(result, PurePath(current.name).stem)
+            _steps(result, current.name)
         with own, refusals_shown():
             _check(current, result)
 
@@ -81,7 +80,7 @@ def _conventions(current: Workspace, result: Result) -> None:
         )
 
 
-def _steps(result: Result, stem: str) -> None:
+def _steps(result: Result, source: str) -> None:
     table = history.history_table(result)
     shown = table.head(SHOWN_CELLS // table.shape[1])
     rate = phrases.number(result.solution.learning_rate or 0)
@@ -90,13 +89,12 @@ def _steps(result: Result, stem: str) -> None:
     st.dataframe(shown, hide_index=True, height=283, column_config=digits, key="history")
     if len(shown) < len(table):
         st.caption(f"The first {len(shown):,} of {len(table):,} rows. The download has them all.")
-    download = partial(st.download_button, on_click="ignore", icon=":material/download:")
     with st.container(horizontal=True):
-        download("Steps as CSV", partial(history_csv, result), f"{stem}-history.csv")
-        download(
+        download_button("Steps as CSV", partial(history_csv, result), named(source, "history.csv"))
+        download_button(
             "NumPy script",
             partial(descent_script, result),
-            f"{stem}-descent.py",
+            named(source, "descent.py"),
             help=why_no_script(result) or "A plain loop that prints these steps. It has the rows.",
             disabled=bool(why_no_script(result)),
         )
@@ -114,22 +112,22 @@ def _check(current: Workspace, result: Result) -> None:
         st.form_submit_button("Check", icon=":material/rule:")
     if text.strip():
         with st.spinner("Comparing"):
-            finding = check_run(result, text)
-        _finding(current, finding)
+            diagnosis = check_run(result, text)
+        _diagnosis(current, diagnosis)
 
 
-def _finding(current: Workspace, finding: Finding) -> None:
-    slips = [f"**{literal(slip.name)}.** {literal(slip.text)}" for slip in finding.slips]
-    alert = st.success if finding.is_match and not slips else st.warning
-    alert("\n\n".join([literal(finding.text), *slips]))
-    if finding.parting is not None:
-        st.dataframe(finding.parting, hide_index=True)
-    if finding.notes:
-        st.caption(literal(" ".join(finding.notes)))
-    if finding.solver:
+def _diagnosis(current: Workspace, diagnosis: Diagnosis) -> None:
+    slips = [f"**{literal(slip.name)}.** {literal(slip.text)}" for slip in diagnosis.slips]
+    alert = st.success if diagnosis.is_match and not slips else st.warning
+    alert("\n\n".join([literal(diagnosis.text), *slips]))
+    if diagnosis.parting is not None:
+        st.dataframe(diagnosis.parting, hide_index=True)
+    if diagnosis.notes:
+        st.caption(literal(" ".join(diagnosis.notes)))
+    if diagnosis.solver:
         st.button(
             "Show the run without that" if slips else "Use these settings",
             type="primary",
             on_click=current.use_solver,
-            args=(finding.solver,),
+            args=(diagnosis.solver,),
         )

@@ -22,9 +22,7 @@ class Lesson:
 
     @property
     def spec(self) -> Spec:
-        own = SAMPLES[self.sample].spec
-        assert own
-        return replace(own, **self.model)
+        return replace(SAMPLES[self.sample].spec, **self.model)
 
 
 LESSONS = {

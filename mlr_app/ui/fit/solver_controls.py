@@ -6,14 +6,14 @@ import streamlit as st
 
 from mlr_app import phrases
 from mlr_app.analysis.inference.fitting import Result
-from mlr_app.analysis.solvers.kinds import SOLVERS, Family, kind_of, settings_of
+from mlr_app.analysis.solvers.kinds import SOLVERS, Family, kind_of, names_in, settings_of
 from mlr_app.analysis.solvers.settings import CONVENTIONS, SETTINGS
 from mlr_app.ui.widgets import bound
 from mlr_app.ui.workspace import Workspace
 from mlr_core import Descent
 
 ON_THE_TIMELINE = ("learning_rate", "iterations", "alpha")
-METHODS = [name for name, kind in SOLVERS.items() if kind.family is Family.EXACT]
+METHODS = names_in(Family.EXACT)
 MENU = {name: kind.title for name, kind in SOLVERS.items() if name not in METHODS[1:]} | {
     METHODS[0]: "Exact least squares"
 }

@@ -35,7 +35,7 @@ def dump_state(session: Session) -> str | None:
         tuple(
             (name, each.choices)
             for name, each in session.shelf.items()
-            if name and each.choices != Choices(spec=SAMPLES[name].spec)
+            if name and each.choices != SAMPLES[name].choices
         ),
         _Upload(own.name, own.digest, own.choices) if own else None,
     )

@@ -1,6 +1,5 @@
 """The exports. Each is built on click, outside the script's thread, from values captured here."""
 
-import re
 from collections.abc import Callable
 from functools import partial
 from pathlib import PurePath
@@ -16,7 +15,7 @@ from mlr_app.export.report import report_html
 from mlr_app.export.script import python_script
 from mlr_app.export.tables import residuals_csv
 from mlr_app.export.workbook import workbook_xlsx
-from mlr_app.ui.widgets import literal, refusals_shown
+from mlr_app.ui.widgets import download_button, literal, named, refusals_shown
 from mlr_app.ui.workspace import Workspace
 
 
@@ -82,12 +81,3 @@ def _files(workspace: Workspace, model: Model, analysis: Analysis) -> None:
 def _card(title: str, icon: str, caption: str) -> Any:
     card = st.card(title, icon=f":material/{icon}:", caption=caption)
     return card.container(horizontal=True, height="stretch", vertical_alignment="bottom")
-
-
-def download_button(label: str, build: Callable[[], bytes], name: str, **looks: Any) -> None:
-    st.download_button(label, build, name, on_click="ignore", icon=":material/download:", **looks)
-
-
-def named(source: str, ending: str) -> str:
-    stem = re.sub(r"\W+", "-", PurePath(source).stem)
-    return f"{stem}-{ending}"

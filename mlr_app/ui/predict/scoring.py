@@ -31,7 +31,6 @@ PREVIEW_ROWS, PREVIEW_COLUMNS = 1_000, 50
 ROWS_IN_VIEW = 10
 NOTES_SHOWN = 6
 HEADINGS = phrases.HEADINGS | {
-    "prediction": "Prediction",
     "mean_lower": "Mean lower",
     "mean_upper": "Mean upper",
 }

@@ -68,7 +68,7 @@ def feature_search(
 ) -> list[str]:
     """The features to show: those that the user searched for, and the `first` of the ranking."""
     others = list(ranked[first:])
-    added = [name for name in workspace.choices.view.searched if name in others][:most]
+    added = [name for name in workspace.choices.view.extra_features if name in others][:most]
     if others:
         st.multiselect(
             "Other features",
@@ -77,7 +77,9 @@ def feature_search(
             placeholder=f"Search {phrases.count(len(others), 'other feature')}",
             label_visibility="collapsed",
             **bound(
-                f"beyond {first}", added, lambda new: workspace.change_view(searched=tuple(new))
+                f"beyond {first}",
+                added,
+                lambda new: workspace.change_view(extra_features=tuple(new)),
             ),
         )
     return [*added, *ranked[:first]]

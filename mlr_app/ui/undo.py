@@ -22,7 +22,7 @@ WORDS = {kind.field: kind.title.lower().removesuffix(" of") for kind in TERM_KIN
     "placed": "points",
     "removed": "points",
     "typed": "typed values",
-    "searched": "features shown",
+    "extra_features": "features shown",
     "newey_west": "Newey-West errors",
     "cluster": "clustered errors",
     "kinds": "column types",
@@ -33,7 +33,7 @@ WORDS = {kind.field: kind.title.lower().removesuffix(" of") for kind in TERM_KIN
 
 
 @dataclass(frozen=True)
-class Step:
+class UndoStep:
     workspace: Workspace
     choices: Choices
     shelf: Mapping[str | None, Workspace]
@@ -42,12 +42,12 @@ class Step:
 
 
 @dataclass
-class History:
-    past: list[Step]  # the last is the present
-    future: list[Step] = field(default_factory=list)
+class UndoHistory:
+    past: list[UndoStep]  # the last is the present
+    future: list[UndoStep] = field(default_factory=list)
 
     @property
-    def present(self) -> Step:
+    def present(self) -> UndoStep:
         return self.past[-1]
 
     @property
@@ -56,7 +56,7 @@ class History:
         steps = [*reversed(self.past), *self.future]
         return list(dict.fromkeys(each for step in steps for each in step.shelf.values()))
 
-    def add(self, step: Step) -> None:
+    def add(self, step: UndoStep) -> None:
         """The oldest steps are forgotten, once there are too many or their files are too large."""
         known = self.workspaces
         self.past, self.future = [*self.past[-limits.UNDO_STEPS :], step], []

@@ -5,24 +5,23 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from mlr_app import phrases
+from mlr_app import limits, phrases
+from mlr_app.analysis.homework.matching import EARLIER_COST, FIRST_COEFFICIENT, Match, best_match
+from mlr_app.analysis.homework.pasted import readings
+from mlr_app.analysis.homework.slips import Slip
 from mlr_app.analysis.inference.fitting import Result
 from mlr_app.analysis.lab import history
-from mlr_app.analysis.lab.matching import EARLIER_COST, FIRST_COEFFICIENT, Match, best_match
-from mlr_app.analysis.lab.pasted import readings
-from mlr_app.analysis.lab.slips import Slip
 from mlr_app.analysis.solvers.kinds import kind_of, make_solver, name_of
 from mlr_app.analysis.solvers.settings import COST_NAMES, SCALING_NAMES
 from mlr_app.errors import InputError
 from mlr_app.memo import remembered
 from mlr_core import Descent, Solver
 
-MOST_COEFFICIENTS = 100
 SHOWN_DIGITS = 7
 
 
 @dataclass(frozen=True, eq=False)
-class Finding:
+class Diagnosis:
     is_match: bool  # every pasted step is accounted for, if only by a slip
     text: str
     slips: tuple[Slip, ...]
@@ -32,7 +31,7 @@ class Finding:
 
 
 @remembered()
-def check_run(result: Result, text: str) -> Finding:
+def check_run(result: Result, text: str) -> Diagnosis:
     """Compare printed coefficients or costs with every convention and common slip."""
     descent, names = history.run_of(result)[0], history.moving_names(result)
     settings = history.settings_in_use(result)
@@ -41,10 +40,10 @@ def check_run(result: Result, text: str) -> Finding:
             "Random batches differ from one program to the next, so their steps cannot be "
             "compared. Choose another descent, or download this run as a NumPy script."
         )
-    if len(names) > MOST_COEFFICIENTS:
+    if len(names) > limits.CHECKED_COEFFICIENTS:
         raise InputError(
-            f"A run can be checked with up to {MOST_COEFFICIENTS} coefficients, and this one has "
-            f"{len(names):,}. Try your loop on fewer features."
+            f"A run can be checked with up to {limits.CHECKED_COEFFICIENTS} coefficients, and this "
+            f"one has {len(names):,}. Try your loop on fewer features."
         )
     ways = readings(text, len(names), descent.iterations)
     if not ways:
@@ -54,7 +53,7 @@ def check_run(result: Result, text: str) -> Finding:
         )
     match = best_match(descent, result.design.problem, settings["learning_rate"], ways)
     is_telling = match.is_whole or match.rows_agreed > 1  # step 0 is alike in many runs
-    return Finding(
+    return Diagnosis(
         is_match=match.is_whole,
         text=_verdict(match, descent),
         slips=match.guess.slips,
@@ -72,7 +71,7 @@ def _verdict(match: Match, descent: Descent) -> str:
         f"the {COST_NAMES[guess.cost]} as cost and learning rate {phrases.number(guess.rate)}, "
         f"starting at {history.written_start(guess.start)}"
     )
-    but = f", but for {'one thing' if len(guess.slips) == 1 else 'two things'}" * bool(guess.slips)
+    but = ("", ", but for one thing", ", but for two things")[len(guess.slips)]
     if match.is_whole:
         steps = "Your step matches" if agreed == 1 else f"All {agreed:,} steps that were read match"
         return f"{steps} {run}{but}."
@@ -96,7 +95,7 @@ def _notes(match: Match, names: list[str], descent: Descent) -> tuple[str, ...]:
     notes.append(f"Read as {phrases.listing(_name(track, names) for track in in_order)}.")
     if reading.labels is None:
         numbers = phrases.listing((f"{step:,}" for step in reading.steps), 3)
-        notes.append(f"Taken to be step{'s' * (len(reading.steps) > 1)} {numbers}.")
+        notes.append(f"Taken to be {'steps' if len(reading.steps) > 1 else 'step'} {numbers}.")
     elif reading.labels[0] != reading.steps[0]:
         notes.append(
             f"Your step {reading.labels[0]:,} is step {reading.steps[0]:,} here, where step 0 is "

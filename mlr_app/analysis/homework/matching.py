@@ -9,8 +9,8 @@ from functools import partial
 
 import numpy as np
 
-from mlr_app.analysis.lab.pasted import Reading
-from mlr_app.analysis.lab.slips import Guess, follow, guesses
+from mlr_app.analysis.homework.pasted import Reading
+from mlr_app.analysis.homework.slips import Guess, follow, guesses
 from mlr_core import Descent, Matrix, Problem
 from mlr_core.inputs import Indices, Mask
 

@@ -12,7 +12,6 @@ from mlr_app import limits
 from mlr_core import Matrix
 from mlr_core.inputs import Indices
 
-LONGEST_TEXT = 100_000  # characters: the rest is not read
 STRIDES = (1, 10, 100, 1000)  # how often a loop may print, where it does not say
 
 _NUMBER = r"[-+]?(?:(?:\d++\.?+\d*+|\.\d++)(?:e[-+]?\d+)?|nan|inf)"
@@ -44,8 +43,8 @@ class Reading:
 
 def readings(text: str, coefficients: int, iterations: int) -> list[Reading]:
     """The likeliest first. There are none if the text has no numbers."""
-    if len(text) > LONGEST_TEXT:
-        text = text[:LONGEST_TEXT].rpartition(" ")[0]
+    if len(text) > limits.CHECKED_CHARACTERS:
+        text = text[: limits.CHECKED_CHARACTERS].rpartition(" ")[0]
     for pattern, replacement in _TIDYING:
         text = re.sub(pattern, replacement, text)
     rows, labels = _numbered_rows(text)

@@ -8,7 +8,7 @@ import numpy as np
 SHOWN = 8  # the most entries that are printed
 
 
-class Record:
+class ShortRepr:
     """A base for dataclasses declared with `repr=False`. It shows big values by their shape."""
 
     def __repr__(self: Any) -> str:
