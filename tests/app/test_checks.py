@@ -436,3 +436,41 @@ def test_a_missing_square_is_found_among_hundreds_of_features():
     spec = Spec("y", tuple(frame))
     frame["y"] = frame.sum(axis=1) + 0.5 * frame["x77"] ** 2 + rng.normal(size=1500)
     assert labels(checks_of(frame, spec)["curvature"])[0] == "Add the square of x77"
+
+
+@pytest.mark.parametrize(("rows", "terms"), [(8, 5), (10, 8), (12, 6), (20, 10)])
+def test_under_two_rows_a_coefficient_is_always_overfitted(rows, terms):
+    for seed in range(10):
+        rng = np.random.default_rng(seed)
+        frame = pd.DataFrame(rng.normal(size=(rows, terms))).add_prefix("x")
+        spec = Spec("y", tuple(frame))
+        answer = headline(frame.assign(y=frame["x0"] * 3 + rng.normal(size=rows)), spec)
+        assert "overfitted" in answer.title
+
+
+@pytest.mark.parametrize("places", [0, 2, 6])
+def test_a_rounded_formula_is_named_and_not_vouched_for(places):
+    a, b, c, noise = np.random.default_rng(0).uniform(10, 500, (4, 50))
+    frame = pd.DataFrame({"a": a, "b": b, "c": c, "y": 1.2 * a + b})
+    spec = Spec("y", ("a", "b", "c"))
+    answer = headline(frame.round(places), spec)
+    assert answer.outcome is Outcome.SKIPPED
+    assert "but for rounding: y = 1.2 × a + b." in answer.text
+    noisy = frame.assign(y=frame["y"] + noise / 50).round(places)
+    assert headline(noisy, spec).outcome is Outcome.FINE
+
+
+def test_an_r2_that_one_row_makes_is_not_vouched_for():
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame({"a": rng.normal(size=30), "b": ["lone", *"pq" * 14, "p"]})
+    frame["y"] = [50, *rng.normal(size=29)]
+    without = sm.formula.ols("y ~ a + b", frame[1:]).fit().rsquared
+    assert f"line 2 alone: it is 0.99 with that row, and {without:.2f}" in headline(frame).text
+
+
+def test_a_remedy_that_the_rows_cannot_bear_is_not_offered():
+    frame = generate(12).drop(columns="day")
+    gappy = {f"c{k}": (frame["a"] ** (k + 2)).where((frame.index + k) % 6 > 2) for k in range(6)}
+    coverage = checks_of(frame.assign(**gappy))["coverage"]
+    assert coverage.is_problem
+    assert not coverage.remedies

@@ -2,13 +2,16 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 
 from mlr_app.analysis.checks.trial import Trial
+from mlr_app.analysis.design.matrix import Design, build_design
 from mlr_app.analysis.design.spec import Remedy
+from mlr_app.errors import InputError
 
 SIGNIFICANCE = 0.01  # for a whole check, however many things it tries
+TRIED_CELLS = 10_000
 
 
 class Outcome(StrEnum):
@@ -41,7 +44,18 @@ class CheckKind:
     def check(self, trial: Trial) -> "Check":
         reason = self.why_skip(trial)
         finding = Finding(Outcome.SKIPPED, reason) if reason else self.run(trial)
-        return Check(name=self.name, kind=self, **vars(finding))
+        remedies = tuple(each for each in finding.remedies if _can_apply(each, trial.design))
+        return Check(name=self.name, kind=self, **vars(replace(finding, remedies=remedies)))
+
+
+def _can_apply(remedy: Remedy, design: Design) -> bool:
+    """A small table may lack the rows for a remedy's terms, and costs nothing to try."""
+    if design.table.frame.size > TRIED_CELLS:
+        return True
+    try:
+        return build_design(design.table, remedy.spec).has_enough_rows
+    except InputError:
+        return False
 
 
 @dataclass(frozen=True, kw_only=True)

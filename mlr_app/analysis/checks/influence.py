@@ -15,9 +15,8 @@ SMALLEST_SHIFT = 1.5  # DFFITS: how far a row pulls the fit, in standard errors
 SHARE_ALONE, SHARE_TOGETHER = 0.15, 0.5  # of the squared error, for one outlier and for them all
 REMOTE_LEVERAGE = 0.9
 LARGEST_QUOTED_SHIFT = 1_000
-LONE_VARIANCE = (
-    4  # a row supports a slope alone if its variance is this many times as large without
-)
+LONE_VARIANCE = 4  # a row supports a slope alone if its variance is this many times larger without
+SMALLEST_FALL = 0.25  # in R², for a row to be said to make it
 
 
 def influence(trial: Trial) -> Finding:
@@ -31,7 +30,7 @@ def influence(trial: Trial) -> Finding:
     shares = squares * (1 - leverage) / df
     matter = (shifts >= SMALLEST_SHIFT) | (shares >= SHARE_ALONE) | (shares.sum() >= SHARE_TOGETHER)
     if not matter.any():
-        if finding := _lone_support(result):
+        if finding := _lone_support(result) or _lone_score(result):
             return finding
         text = "No row both strays from the rest and steers the fit."
         return Finding(Outcome.FINE, text + _pinned_note(result))
@@ -94,6 +93,28 @@ def _lone_support(result: Result) -> Finding | None:
         "Check that row, or get more like it."
     )
     return Finding(Outcome.PROBLEM, text, (Remedy.excluding(design.spec, [line]),), lines=(line,))
+
+
+def _lone_score(result: Result) -> Finding | None:
+    """An R² that is mostly one far target, which its own label or several slopes reach for."""
+    part, spec = result.design.training, result.design.spec
+    weights = np.ones(len(part)) if part.weights is None else part.weights
+    deviations = part.y - np.average(part.y, weights=weights) * spec.intercept
+    row = int(np.argmax(weights * deviations**2))
+    own = weights[row] * deviations[row] ** 2 / (1 - spec.intercept * weights[row] / weights.sum())
+    total, df = result.tss - own, len(part) - 1 - spec.intercept
+    if own * df <= total * special.stdtrit(df, SIGNIFICANCE / 2 / len(part)) ** 2:
+        return None
+    left = result.rss - np.nan_to_num(result.standardised_residuals[row] * result.sigma) ** 2
+    r2, without = result.scores.r2, max(1 - left / total, 0) if total > 0 else 0
+    if r2 - without < max(SMALLEST_FALL, r2 / 2):
+        return None
+    line = int(part.lines[row])
+    text = (
+        f"R² rests on line {line} alone: it is {r2:.2f} with that row, and {without:.2f} without. "
+        "Check that row, or get more like it."
+    )
+    return Finding(Outcome.PROBLEM, text, (Remedy.excluding(spec, [line]),), lines=(line,))
 
 
 def _describe(lines: tuple[int, ...], shift: float, share: float) -> str:

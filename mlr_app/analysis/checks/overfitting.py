@@ -4,8 +4,8 @@ import numpy as np
 
 from mlr_app import phrases
 from mlr_app.analysis.checks.check import CheckKind, Finding, Outcome
-from mlr_app.analysis.checks.trial import Trial
-from mlr_app.analysis.inference.fitting import FULL_LEVERAGE
+from mlr_app.analysis.checks.trial import FEWEST_RESIDUAL_DF, Trial
+from mlr_app.analysis.inference.fitting import FULL_LEVERAGE, Result
 from mlr_app.analysis.inference.statistics import model_statistics
 from mlr_app.analysis.inference.uncertainty import CONFIDENCE
 
@@ -21,9 +21,10 @@ def overfitting(trial: Trial) -> Finding:
     seen = (result.weighted_residuals / result.sigma) ** 2
     unseen = seen / freedom**2
     worst = np.nanargmax(unseen)  # one wild row is the influence check's business
-    seen[worst] = unseen[worst] = np.nan
+    if result.residual_df > 1:
+        seen[worst] = unseen[worst] = np.nan
     optimism = float(np.sqrt(np.nanmean(unseen) / max(np.nanmean(seen), 1e-12)))
-    if optimism < LARGEST_OPTIMISM + ALLOWANCE / result.residual_df:
+    if optimism < LARGEST_OPTIMISM + ALLOWANCE / result.residual_df and not _is_crowded(result):
         text = "Rows left out of the fit are predicted nearly as well as those in it."
         return Finding(Outcome.FINE, text, statistic=optimism)
     text = (
@@ -34,6 +35,18 @@ def overfitting(trial: Trial) -> Finding:
         return Finding(Outcome.HANDLED, f"{text} The penalty holds that back.", statistic=optimism)
     text += " Try fewer terms, a lower degree or a penalty."
     return Finding(Outcome.PROBLEM, text, statistic=optimism)
+
+
+def _is_crowded(result: Result) -> bool:
+    """Under two rows a coefficient, which overfits however the few residuals happen to fall."""
+    return result.rank > max(result.residual_df, FEWEST_RESIDUAL_DF)
+
+
+def _why_skip(trial: Trial) -> str:
+    result = trial.result
+    has_residuals = trial.design.has_enough_rows and not result.is_perfect
+    is_plain = has_residuals and result.residual_df < FEWEST_RESIDUAL_DF and _is_crowded(result)
+    return "" if is_plain else trial.why_no_residuals()
 
 
 def underfitting(trial: Trial) -> Finding:
@@ -56,6 +69,7 @@ OVERFITTING = CheckKind(
     "The model is overfitted",
     "Each row is predicted by a fit to all the others. Too many terms make that error far larger.",
     overfitting,
+    why_skip=_why_skip,
 )
 UNDERFITTING = CheckKind(
     "underfitting",

@@ -11,12 +11,14 @@ from mlr_app.analysis.design.spec import Remedy
 from mlr_app.analysis.inference.fitting import FULL_LEVERAGE, Result, is_rounding
 from mlr_app.analysis.inference.uncertainty import Whitening
 from mlr_app.analysis.wording.sentences import perfect_fit
-from mlr_app.memo import lazy
+from mlr_app.memo import lazy, remembered
 from mlr_core import Matrix, Problem, Vector
 
 # A fault large enough to matter is unmistakable in this many rows.
 SAMPLE_ROWS, SAMPLE_ROWS_PER_TERM = 5_000, 5
 FEWEST_RESIDUAL_DF = 4
+# As shares of the target's deviation: the most that rounding is blamed for, and what it always is.
+FORMULA_NOISE, SIX_DIGITS = 0.02, 1e-5
 TOO_FEW_ROWS = "There are too few rows for this many terms to tell."
 
 
@@ -28,7 +30,27 @@ def why_no_residuals(result: Result) -> str:
         return "No term can be estimated, so there is no fit to check."
     if result.is_perfect:
         return f"{perfect_fit(result.least_squares)} There are no residuals to check."
-    return TOO_FEW_ROWS if result.residual_df < FEWEST_RESIDUAL_DF else ""
+    if result.residual_df < FEWEST_RESIDUAL_DF:
+        return TOO_FEW_ROWS
+    if _misses_only_by_rounding(result.least_squares):
+        return (
+            f"{perfect_fit(result.least_squares, rounded=True)} "
+            "Check that no feature is computed from the target, or the target from them."
+        )
+    return ""
+
+
+@remembered()
+def _misses_only_by_rounding(result: Result) -> bool:
+    """Whether the error is within the target's last decimal place, as a rounded sum's is."""
+    part, spec = result.design.training, result.design.spec
+    noise, spread = result.sigma / result.mean_weight**0.5, part.y[part.plotted].std()
+    if noise > FORMULA_NOISE * spread:
+        return False
+    written = np.exp(part.y[part.plotted]) if spec.logs_target else part.y[part.plotted]
+    places = (each for each in range(12) if np.allclose(written.round(each), written, 1e-13, 0))
+    step = 10.0 ** -next(places, np.inf) / (np.median(written) if spec.logs_target else 1)
+    return bool(noise <= max(step, SIX_DIGITS * spread))
 
 
 @dataclass(frozen=True, eq=False)

@@ -31,7 +31,7 @@ def verdict(result: Result, checks: tuple[Check, ...]) -> Verdict:
         text = "Do not rely on the numbers at which it stopped."
         return Verdict(Outcome.PROBLEM, f"The solver {ending}", text)
     problems = [check for check in checks if check.is_problem]
-    if reason := why_no_residuals(result):
+    if (reason := why_no_residuals(result)) and not is_overfitted(checks):
         text = reason + _also(problems)
         return Verdict(Outcome.SKIPPED, "This model cannot be checked", text)
     if problems:

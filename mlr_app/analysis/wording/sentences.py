@@ -37,15 +37,17 @@ def dependency(result: Result, index: int) -> str:
     return f"{name} = {phrases.weighted_sum(parts, 6)}, so {name} has no estimate of its own."
 
 
-def perfect_fit(result: Result) -> str:
+def perfect_fit(result: Result, *, rounded: bool = False) -> str:
     """Names the terms that add up to the target."""
     encoding, estimates = result.design.encoding, np.nan_to_num(result.estimates)
     target = encoding.target
     sizes = np.abs(result.design.standardise(estimates[1:]))
     offset = abs(estimates[0]) / max(abs(target.low), abs(target.high), np.finfo(float).tiny)
-    needed = np.append(offset, sizes) > NEGLIGIBLE
+    noise = result.scores.rmse / result.design.training.y.std() if rounded else 0
+    needed = np.append(offset, sizes) > max(NEGLIGIBLE, noise)
     parts = zip(estimates[needed], np.array(["", *encoding.names[1:]])[needed], strict=True)
-    return f"The fit is perfect: {target.label} = {phrases.weighted_sum(parts, 6)}."
+    but, digits = (" but for rounding", 3) if rounded else ("", 6)
+    return f"The fit is perfect{but}: {target.label} = {phrases.weighted_sum(parts, digits)}."
 
 
 def _describe_intercept(encoding: Encoding, estimate: float) -> str:
