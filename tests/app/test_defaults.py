@@ -83,3 +83,16 @@ def test_target_is_the_last_column_worth_predicting():
 def test_a_named_target_wins_and_a_flag_loses(names, target):
     columns = {name: [0, 1, None, 1, 0, 1] if name == "flag" else SCATTERED for name in names}
     assert default_target(table_of(columns | {"kind": list("pqpqpq")})) == target
+
+
+def test_a_last_column_that_counts_the_rows_is_no_default_target():
+    assert default_target(table_of({"a": SCATTERED, "b": SCATTERED, "n": range(1, 7)})) == "b"
+
+
+def test_a_count_is_left_out_under_a_name_that_ends_in_id():
+    assert not is_feature("userid", range(1, 7))
+    assert is_feature("paid", SCATTERED)
+
+
+def test_a_column_with_an_open_question_is_not_passed_over_as_blank():
+    assert is_feature("dose", ["trace", 2.5, "trace", 4.5, 6.1] * 4)

@@ -92,17 +92,18 @@ def gappy_numbers(table: Table, spec: Spec) -> list[str]:
 
 @remembered()
 def default_target(table: Table, taken: tuple[str, ...] = ()) -> str:
-    """A column named as the target, or else the last numeric one, with 0/1 flags last of all."""
+    """A column named as the target, or else the last numeric one, with flags and counts last."""
     numeric = [n for n, kind in table.kinds.items() if kind is Kind.NUMBER and n not in taken]
     named = [name for word in TARGET_NAMES for name in numeric if name.lower() == word]
-    flags = []
+    unlikely = []
     for name in (*named, *reversed(numeric)):
         if not _flaw(table, name):
-            if name in named or not _is_flag(table.numbers(name)):
+            values = table.numbers(name)
+            if name in named or not (_is_flag(values) or _counts_rows(values)):
                 return name
-            flags.append(name)
-    if flags:
-        return flags[0]
+            unlikely.append(name)
+    if unlikely:
+        return unlikely[0]
     raise InputError(
         "No column can be the target: that needs numbers that vary and are not IDs. "
         "Check how the file was read, or name the target yourself."
@@ -150,6 +151,10 @@ def _is_flag(values: np.ndarray) -> bool:
     return bool(np.all((values == 0) | (values == 1) | np.isnan(values)))
 
 
+def _counts_rows(values: np.ndarray) -> bool:
+    return bool(values[0] in (0, 1) and np.all(np.diff(values) == 1))
+
+
 def _flaw_of_labels(column: pd.Series) -> str:
     levels = len(column.cat.categories)
     if levels < 2:
@@ -167,8 +172,7 @@ def _identifies_rows(table: Table, name: str) -> str:
         return "it is an ID"
     is_blank = GIVEN_NAME.fullmatch(name) and table.receipt.options.header_line != 0
     named_as_counter = COUNTER_NAME.search(name)
-    counts_rows = values[0] in (0, 1) and np.all(np.diff(values) == 1)
-    if counts_rows and (is_blank or named_as_counter):
+    if (is_blank or named_as_counter or name.lower().endswith("id")) and _counts_rows(values):
         return COUNTS_ROWS
     is_index = is_blank and name == table.frame.columns[0]  # as pandas and R write theirs
     if (is_index or (named_as_counter and _look_issued(values))) and table.frame[name].is_unique:
@@ -186,6 +190,8 @@ def _look_issued(values: np.ndarray) -> bool:
 def _too_blank(table: Table, name: str, has_target: np.ndarray) -> str:
     if table.kinds[name] is Kind.NUMBER and not np.isnan(table.extent(name).low):
         return ""
+    if any(question.column == name for question in table.receipt.questions):
+        return ""  # its gaps may be cells that the answer will bring back
     gaps = table.frame[name].isna().to_numpy() & has_target
     share = int(np.count_nonzero(gaps)) / (int(np.count_nonzero(has_target)) or 1)
     return f"{share:.0%} {IS_BLANK}" if share > MOST_GAPS else ""
