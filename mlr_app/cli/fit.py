@@ -83,7 +83,7 @@ def _other_model(
     options: str, analysis: Analysis, data: Path | Table, reading: dict[str, Any]
 ) -> Analysis:
     """The one that other options describe, without its fit. By default it has the same target."""
-    other = click.Command("fit", params=[*MODEL_OPTIONS])
+    other = click.Command("fit", params=[*MODEL_OPTIONS], add_help_option=False)
     given = keywords_from(other.make_context("--compare-with", split_arg_string(options)).params)
     given.setdefault("target", analysis.spec.target)
     return replace(analyse(data, **given, **reading))

@@ -16,7 +16,7 @@ from mlr_app.analysis.design.spec import Spec
 from mlr_app.analysis.prediction import scoring
 from mlr_app.analysis.prediction.model import Model
 from mlr_app.analysis.prediction.scoring import NUMBERS, blank_target_rows, predict, predict_values
-from mlr_app.analysis.prediction.typed_row import in_words, spelled, starting_values
+from mlr_app.analysis.prediction.typed_row import in_words, spelled, starting_values, typed_answer
 from mlr_app.cli import main
 from mlr_app.errors import InputError
 from mlr_app.reading import ReadOptions
@@ -246,3 +246,18 @@ def test_the_command_prints_the_file_then_the_predictions(shop, run):
     expected = np.exp(theirs.predict(pd.DataFrame({"size": [40.5], "area": ["west"]})).item())
     assert got["prediction"].tolist() == pytest.approx([expected, np.nan], rel=1e-12, nan_ok=True)
     assert "median" in outcome.stderr
+
+
+@pytest.mark.parametrize("weeks", [4, 5])
+def test_the_starting_date_has_only_parts_that_were_fitted(weeks):
+    days = pd.bdate_range("2024-01-01", periods=5 * weeks)
+    times = [day + pd.Timedelta(hours=hour) for day in days for hour in (9, 17)]
+    frame = pd.DataFrame({"at": times, "y": np.random.default_rng(0).normal(size=len(times))})
+    spec = Spec("y", ("at",), date_parts=(("at", "weekday"), ("at", "hour")))
+    answer = typed_answer(model_of(frame, spec), {})
+    assert np.isfinite(answer["prediction"]), answer["note"]
+
+
+def test_rows_that_are_no_table_are_refused(shop):
+    with pytest.raises(InputError, match="Give a DataFrame"):
+        model_of(shop, PLAIN).predict({"size": 50, "age": 3, "area": "west"})

@@ -1,6 +1,7 @@
 """A fitted model without its rows: what is saved, loaded and asked for predictions."""
 
 from dataclasses import dataclass
+from os import PathLike
 from pathlib import Path
 from typing import Self
 
@@ -48,8 +49,8 @@ class Model:
         """The model of a finished fit."""
         if not result.is_finished:
             raise InputError(
-                "The solver did not reach the optimum, so there is no model to keep. "
-                "Let it converge, or use the solver auto."
+                "The solver did not reach the optimum, so there is no model to use or keep. "
+                "Let it converge, or use an exact solver."
             )
         if result.is_least_squares:  # or a descent's answer is one of many
             result.design.problem.require_enough_rows()
@@ -95,6 +96,9 @@ class Model:
             `prediction`, `lower`, `upper` and `note`, on the frame's own index or the file's line
             numbers. A row that cannot be predicted is NaN, and its note says why.
         """
+        if not isinstance(rows, pd.DataFrame | str | PathLike):
+            kind = type(rows).__name__
+            raise InputError(f"The rows are a {kind}. Give a DataFrame or a file's path.")
         source = rows if isinstance(rows, pd.DataFrame) else Path(rows)
         scored = predict(self, read_rows(self, source, options or ReadOptions()))
         scored = scored.drop(columns=["mean_lower", "mean_upper"])

@@ -113,7 +113,7 @@ def is_ignored(model: Model, feature: Feature) -> bool:
 def starting_values(model: Model) -> dict[str, float]:
     """Typical values, rounded. If that breaks a tie such as total = a + b, the last gives way."""
     encoding, region = model.encoding, model.region
-    values = {each.name: rounded(each, each.typical) for each in encoding.features}
+    values = {each.name: _start(model, each) for each in encoding.features}
 
     def whitened(rows: list[dict[str, float]]) -> Matrix:
         X = encoding.matrix({name: np.array([row[name] for row in rows], float) for name in values})
@@ -136,6 +136,22 @@ def starting_values(model: Model) -> dict[str, float]:
             values[feature.name] = _within(feature, round(float(value), decimals))
             offset += increments * direction
     return values
+
+
+def _start(model: Model, feature: Feature) -> float:
+    """A date gives way to the nearest whose parts were fitted: the mean may fall on a Sunday."""
+    typical = rounded(feature, feature.typical)
+    parts = [each for each in model.encoding.features if each.part not in (None, BLANK)]
+    parts = [each for each in parts if source_of(model, each) is feature]
+    if not parts:
+        return typical
+    # Whole days from the first date keep its hour, and that date itself has only fitted parts.
+    days = round(typical - feature.low) + np.array(sorted(range(-366, 367), key=abs))
+    near = [_within(feature, day) for day in (feature.low + days).tolist()]
+    for day in (typical, *near):
+        if not any(math.isnan(_derived(part, day)) for part in parts):
+            return day
+    return feature.low
 
 
 def has_times(dates: Feature) -> bool:
