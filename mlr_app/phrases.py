@@ -115,7 +115,7 @@ def abbreviate(names: Iterable[str], length: int) -> list[str]:
         start = _shared_start(group)
         end = _shared_start([name[start:][::-1] for name in group])
         for name in group:
-            middle = "…" * (start > 0) + name[start : len(name) - end] + "…" * (end > 0)
+            middle = f"{'…' if start else ''}{name[start : len(name) - end]}{'…' if end else ''}"
             short[name] = name[: min(start, length // 3)] + middle if len(set(group)) > 1 else text
     return [short[name] for name in given]
 

@@ -66,6 +66,10 @@ class Penalised:
         """100 penalties, falling from one that flattens the fit to one that hardly matters."""
         return _grid(_scaled(problem.summary, problem.fit_intercept), self.l1_ratio)
 
+    def deviations(self, problem: Problem) -> Vector:
+        """A slope times its column's deviation is the b that the penalty weighs."""
+        return _scaled(problem.summary, problem.fit_intercept).scale[:-1]
+
     def fits(self, problem: Problem, alphas: ArrayLike) -> Matrix:
         """A row of parameters for each positive penalty, in any order, without cross-validation."""
         alphas = as_vector(alphas, "The list of penalties")

@@ -257,7 +257,7 @@ def _f_test(
         f"{'more' if test.p_value < 1 - CONFIDENCE else 'no more'} than chance would: "
         f"{'robust ' if large.spec.errors else ''}F({test.df}, {test.residual_df}) = "
         f"{phrases.number(test.f_statistic)}, p {p_value if '<' in p_value else f'= {p_value}'}"
-        f"{' (optimistic, after a search)' * (small.spec.searched or large.spec.searched)}."
+        f"{' (optimistic, after a search)' if small.spec.searched or large.spec.searched else ''}."
     )
 
 

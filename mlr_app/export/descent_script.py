@@ -2,7 +2,6 @@
 
 import io
 
-import jinja2
 import numpy as np
 
 from mlr_app import limits
@@ -11,14 +10,6 @@ from mlr_app.analysis.lab.history import history_table, run_of, scaling_of, sett
 from mlr_app.analysis.solvers.kinds import kind_of, name_of
 from mlr_app.errors import InputError
 from mlr_app.export.tables import csv_header
-
-_TEMPLATES = jinja2.Environment(
-    loader=jinja2.PackageLoader("mlr_app.export"),
-    undefined=jinja2.StrictUndefined,
-    trim_blocks=True,
-    lstrip_blocks=True,
-    keep_trailing_newline=True,
-)
 
 
 def why_no_script(result: Result) -> str:
@@ -34,6 +25,8 @@ def why_no_script(result: Result) -> str:
 
 def descent_script(result: Result) -> bytes:
     """It prints the run's history. A user's text appears only inside a string literal."""
+    import jinja2  # slow to import, and most commands need no template
+
     descent, history = run_of(result)
     if reason := why_no_script(result):
         raise InputError(reason)
@@ -42,7 +35,14 @@ def descent_script(result: Result) -> bytes:
     weights = [] if rows.weights is None else [rows.weights]
     numbers = io.StringIO()
     np.savetxt(numbers, np.column_stack([X, rows.y, *weights]), "%.15g")
-    script = _TEMPLATES.get_template("descent.py.jinja").render(
+    templates = jinja2.Environment(
+        loader=jinja2.PackageLoader("mlr_app.export"),
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        keep_trailing_newline=True,
+    )
+    script = templates.get_template("descent.py.jinja").render(
         settings_in_use(result),
         title=kind_of(descent).title,
         solver=name_of(descent),

@@ -73,7 +73,7 @@ def formula_guide(model: Model) -> str:
     """Which cell holds which column."""
     cells = input_cells(model)
     places = [
-        f'"{name}" in {cells[name]}' + " (with its % sign)" * written.percent
+        f'"{name}" in {cells[name]}' + (" (with its % sign)" if written.percent else "")
         for name, written in model.encoding.inputs.items()
     ]
     return (
@@ -101,7 +101,7 @@ def _summands(model: Model, cells: dict[str, str]) -> list[str]:
             factor = _factor(
                 variable, cells[variable.feature.column], encoding.basis.centres[index]
             )
-            factors.append(factor + f"^{power}" * (power > 1))
+            factors.append(f"{factor}^{power}" if power > 1 else factor)
         coefficients["*".join(factors)] += parameter
     products = (f"{_signed(number)}*{text}" for text, number in coefficients.items() if number)
     return [_number(model.parameters[0]), *products]

@@ -88,7 +88,7 @@ def as_text(
         *_improvement(analysis, options),
         _first_line(analysis),
         analysis.equation,
-        textwrap.fill(SEARCHED, WIDTH) * analysis.spec.searched,
+        textwrap.fill(SEARCHED, WIDTH) if analysis.spec.searched else "",
         _table(analysis.coefficients),
         _table(tests) if (tests["df"] > 1).any() else "",
         _table(anova) if len(anova := analysis.anova) else "",
@@ -140,7 +140,7 @@ def _improvement(analysis: Analysis, options: str) -> list[str]:
     if (found := analysis.improvement) is None:
         return []
     step = [each.spec for each in found.path.steps].index(analysis.spec)
-    again = f"These options fit it again:\n{options}" * bool(options)
+    again = f"These options fit it again:\n{options}" if options else ""
     return [
         _bullets(f"Improve: {found.title}. {found.text}", found.notes),
         found.written_steps,
@@ -193,7 +193,7 @@ def _first_line(analysis: Analysis) -> str:
         text += f" after {phrases.count(steps, 'iteration')} at learning rate {rate}"
     text += f". Fitted to {len(analysis.design.training):,} of {len(analysis.table.frame):,} rows."
     guess = f'Predicting "{analysis.spec.target}" (a guess; --target names another). '
-    return guess * analysis.target_is_guess + text
+    return guess + text if analysis.target_is_guess else text
 
 
 def _table(frame: pd.DataFrame) -> str:

@@ -62,7 +62,7 @@ def table_csv(table: pd.DataFrame) -> bytes:
 
 def beside(own: pd.DataFrame, added: pd.DataFrame, *, numbered: bool) -> pd.DataFrame:
     """A file's own columns, then the added ones, which keep their names if there is a clash."""
-    ours = ["line"] * numbered + list(added.columns)
+    ours = ["line", *added.columns] if numbered else list(added.columns)
     headers = list(own.columns)
     for position, name in enumerate(own.columns):
         if name.lower() in ours:

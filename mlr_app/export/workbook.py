@@ -173,7 +173,7 @@ def _input_column(
             (days + EXCEL_DAY_OF_1970).tolist(),
         )
     else:
-        style = "percent" * written.percent
+        style = "percent" if written.percent else ""
         cells = (table.numbers(name)[examples] / (100 if written.percent else 1)).tolist()
     sheet.set_column(column, column, _width([name, " " * 15]), writer.styles.get(style))
     for row, cell in enumerate(cells, start=1):

@@ -3,7 +3,7 @@
 import plotly.graph_objects as go
 
 from mlr_app import phrases
-from mlr_app.analysis.improve.path import Path
+from mlr_app.analysis.improve.path import SearchPath
 from mlr_app.figures.style import BLUE, GREY, ORANGE, chart_text, figure
 
 HEIGHT = 380
@@ -12,7 +12,7 @@ MARGIN = 0.5  # of a change, at each end of the axis
 TALLEST = 3  # times the error of the average, beyond which a point runs off the chart
 
 
-def path_figure(path: Path, marked: int | None, *, is_growing: bool = False) -> go.Figure:
+def path_figure(path: SearchPath, marked: int | None, *, is_growing: bool = False) -> go.Figure:
     errors, last = [step.rmse for step in path.steps], len(path.steps) - 1
     line = go.Scatter(
         x=list(range(last + 1)),
@@ -38,7 +38,7 @@ def path_figure(path: Path, marked: int | None, *, is_growing: bool = False) -> 
     return chart.update_yaxes(range=[0, 1.1 * top])
 
 
-def step_at(path: Path, share: float) -> int:
+def step_at(path: SearchPath, share: float) -> int:
     """The step that is nearest to a place across the finished chart, from 0 to 1."""
     last = len(path.steps) - 1
     return min(max(round(share * (last + 2 * MARGIN) - MARGIN), 0), last)

@@ -10,7 +10,7 @@ from typing import Literal, Self
 
 from mlr_app.analysis.design.spec import Spec
 from mlr_app.analysis.lab.sandbox import Sandbox
-from mlr_app.analysis.solvers.kinds import SOLVERS, name_of
+from mlr_app.analysis.solvers.kinds import SOLVERS, kind_of, name_of
 from mlr_app.errors import refuse_unknown
 from mlr_app.reading import ReadOptions
 from mlr_core import Descent, Solver
@@ -71,7 +71,7 @@ class Choices:
             return (replace(s, start=None) if isinstance(s, Descent) else s for s in solvers)
 
         view = replace(self.view, kept=tuple(dict.fromkeys(cleared(self.view.kept))))
-        tuned = tuple(s for s in cleared(self.solvers) if s != SOLVERS[name_of(s)].default)
+        tuned = tuple(s for s in cleared(self.solvers) if s != kind_of(s).default)
         return replace(self, solvers=tuned, view=view)
 
     def with_solver(self, solver: Solver) -> Self:

@@ -12,10 +12,10 @@ from mlr_app.reading.grid import Grid
 from mlr_app.reading.header import check_width
 from mlr_app.reading.names import unique_names
 from mlr_app.reading.receipt import Receipt
-from mlr_app.reading.source import Request, Source, check_size, refusing_damage, run_script
+from mlr_app.reading.source import ReadRequest, Source, check_size, refusing_damage, run_script
 
 
-def read_frame(source: Source, request: Request) -> pd.DataFrame:
+def read_frame(source: Source, request: ReadRequest) -> pd.DataFrame:
     with refusing_damage(f"{source.format} data"):
         if source.format == "Stata":
             return pd.read_stata(source.file)

@@ -15,7 +15,7 @@ from mlr_app.reading.grid import Grid, Positions, Record, is_blank, take, where
 from mlr_app.reading.header import Layout, check_width, find_layout
 from mlr_app.reading.names import fold, unique_names
 from mlr_app.reading.receipt import BLANK, Receipt, Skipped
-from mlr_app.reading.source import Request
+from mlr_app.reading.source import ReadRequest
 from mlr_app.reading.spelling import VALUES, Look
 from mlr_app.reading.text import DelimitedText
 from mlr_app.reading.workbook import Sheet
@@ -23,7 +23,7 @@ from mlr_app.reading.workbook import Sheet
 FOOTNOTE_ROWS, GAPS_EXAMINED = 50, 20
 
 
-def locate(page: DelimitedText | Sheet, request: Request, receipt: Receipt) -> Grid:
+def locate(page: DelimitedText | Sheet, request: ReadRequest, receipt: Receipt) -> Grid:
     given, expected = request.options.header_line, list(request.expected)
     records = page.head(given or 1)
     if given and not (records and records[0].line == given):

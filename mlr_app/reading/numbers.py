@@ -102,7 +102,8 @@ def _read_by_pattern(cells: Any, wanted: str | None) -> Numbers:
             doubtful[numeral.mark].append(p)
         elif numeral.mark:  # with a thousands mark as well, it is twice as unlikely to be a slip
             numbers.proofs[numeral.mark] += len(re.findall("[.,]", numeral.digits)) * sizes[p]
-        bare += [p] * (unit == "" != usual)
+        if usual and not unit:
+            bare.append(p)
         alike[numeral.start, numeral.tail, numeral.mark or ".", exponent].append(p)
 
     for (start, tail, mark, exponent), patterns in alike.items():

@@ -20,7 +20,7 @@ from mlr_app.reading.grid import Grid, as_text
 from mlr_app.reading.locate import locate
 from mlr_app.reading.options import ColumnFormat, Kind, ReadOptions
 from mlr_app.reading.receipt import Receipt
-from mlr_app.reading.source import Request, opened
+from mlr_app.reading.source import ReadRequest, opened
 from mlr_app.reading.table import Table
 from mlr_app.reading.text import THREADS, DelimitedText
 from mlr_app.reading.workbook import Sheet
@@ -39,7 +39,7 @@ def read_table(
 
     Of a large file, only the `wanted` columns are read. `progress` is told the share that is done.
     """
-    table = _read(Request(data, options, {}, wanted, progress))
+    table = _read(ReadRequest(data, options, {}, wanted, progress))
     numeric = (name for name, kind in table.kinds.items() if kind is Kind.NUMBER)
     if not table.receipt.questions and not any(table.frame[n].notna().any() for n in numeric):
         hint = next((f"{note.text} " for note in table.receipt.notes if note.column), "")
@@ -49,17 +49,17 @@ def read_table(
 
 def read_new_rows(data: bytes | Path, expected: Formats, options: ReadOptions = AUTOMATIC) -> Table:
     """Read rows to be scored by a model with the `expected` feature columns. None is dropped."""
-    return _read(Request(data, options, expected))
+    return _read(ReadRequest(data, options, expected))
 
 
 def table_from_frame(
     frame: pd.DataFrame, options: ReadOptions = AUTOMATIC, expected: Formats | None = None
 ) -> Table:
     """Take typed columns. Rows are numbered from 1, and none is dropped."""
-    return _read(Request(frame.copy(deep=False), options, expected or {}))
+    return _read(ReadRequest(frame.copy(deep=False), options, expected or {}))
 
 
-def _read(request: Request) -> Table:
+def _read(request: ReadRequest) -> Table:
     receipt = Receipt(request.options, request.options)
     grid, may_have_totals = _locate(request, receipt)
     columns = _type_columns(grid, request.expected, receipt)
@@ -88,7 +88,7 @@ def _read(request: Request) -> Table:
     return Table(frame, formats, receipt, cells, receipt.row_faults, faults)
 
 
-def _locate(request: Request, receipt: Receipt) -> tuple[Grid, bool]:
+def _locate(request: ReadRequest, receipt: Receipt) -> tuple[Grid, bool]:
     """The table's cells, and whether it may have rows that are not data."""
     if isinstance(request.data, pd.DataFrame):
         return frames.grid_of(request.data, receipt), False
@@ -120,7 +120,7 @@ def _type_columns(grid: Grid, expected: Formats, receipt: Receipt) -> list[Colum
     return columns
 
 
-def _cells(request: Request, lines: pd.Index) -> pd.DataFrame:
+def _cells(request: ReadRequest, lines: pd.Index) -> pd.DataFrame:
     """The text is not kept in memory, so the file is split again."""
     grid, _ = _locate(request, Receipt(request.options, request.options))
     texts = [as_text(cells).fill_null("") for cells in grid.cells.columns]

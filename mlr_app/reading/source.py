@@ -39,7 +39,7 @@ FORMATS = {
 }
 
 
-class Request(NamedTuple):
+class ReadRequest(NamedTuple):
     """All that a caller asks of the reader."""
 
     data: bytes | Path | pd.DataFrame

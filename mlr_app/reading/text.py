@@ -20,7 +20,7 @@ from mlr_app.errors import InputError
 from mlr_app.reading.dialect import SEPARATORS, choose_dialect
 from mlr_app.reading.grid import Grid, Record
 from mlr_app.reading.receipt import Receipt
-from mlr_app.reading.source import SAVE_AS_TABLE, Request, Source
+from mlr_app.reading.source import SAVE_AS_TABLE, ReadRequest, Source
 
 ENCODINGS = [
     *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be"),
@@ -40,7 +40,7 @@ class OpenQuote(InputError):
 class DelimitedText:
     title = "file"
 
-    def __init__(self, source: Source, request: Request, receipt: Receipt) -> None:
+    def __init__(self, source: Source, request: ReadRequest, receipt: Receipt) -> None:
         self.source, self.size, self.progress = source, source.size, request.progress
         self.encoding = receipt.given.encoding or _detect_encoding(source)
         self.top: list[str] = []

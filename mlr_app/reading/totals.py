@@ -55,7 +55,9 @@ def find_totals(columns: list[Column], receipt: Receipt) -> Iterator[Positions]:
         text = (
             f"The row on line {line} ({cells}) could be data or a total: its numbers "
             f"{'' if found.is_exact else 'nearly '}sum up other rows."
-        ) + f" So could {name_lines(lines[rows[1:]])}." * (len(rows) > 1)
+        )
+        if len(rows) > 1:
+            text += f" So could {name_lines(lines[rows[1:]])}."
         if evidence >= NOTABLE:
             asked.add(line)
             if receipt.skips(line, text, is_sure=found.is_exact and evidence >= CERTAIN):

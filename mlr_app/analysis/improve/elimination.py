@@ -59,8 +59,8 @@ class Elimination:
     def _worth(self, block: Block) -> float:
         """Of dropping it, by generalised cross-validation."""
         fit, width = self.fit, len(self.fit.places[block])
-        spare = max(len(fit.rows) - self.columns, 0.5)
-        rise = np.log1p(self._loss(block) / self.rss) - 2 * np.log1p(width / spare)
+        residual_df = max(len(fit.rows) - self.columns, 0.5)
+        rise = np.log1p(self._loss(block) / self.rss) - 2 * np.log1p(width / residual_df)
         return float(fit.term_price + width * COLUMN_PRICE - len(fit.rows) * rise)
 
     def _loss(self, block: Block) -> float:

@@ -1,11 +1,11 @@
 """The part of a spec that the search changes, in a form that is cheap to vary and to compare."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import NamedTuple, Self
 
 from mlr_app.analysis.design.date_parts import part_name
 from mlr_app.analysis.design.spec import Spec
+from mlr_app.memo import lazy
 from mlr_app.reading import Kind, Table
 
 
@@ -63,31 +63,32 @@ class Formula:
         forms = sorted(self.forms, key=lambda form: places[form.column])
         whole = [form for form in forms if not form.part]
         numbers = [form for form in whole if table.kinds[form.column] is not Kind.LABEL]
+        logged = tuple(form.column for form in forms if form.logged)
         return replace(
             base,
             features=tuple(form.column for form in whole),
             date_parts=tuple((form.column, form.part) for form in forms if form.part),
             categorical=tuple(form.column for form in numbers if form.is_category),
             pooled=tuple(form.name for form in forms if form.pooled),
-            logged=(base.target,) * self.logs_target + tuple(f.column for f in forms if f.logged),
+            logged=(base.target, *logged) if self.logs_target else logged,
             degree=1,
             powers=tuple((form.column, form.degree) for form in forms if form.degree > 1),
             splines=tuple((form.column, form.spline) for form in forms if form.spline),
             interactions=self.pairs,
         ).suited_to(table)
 
-    @cached_property
+    @lazy
     def named(self) -> dict[str, Form]:
         return {form.name: form for form in self.forms}
 
-    @cached_property
+    @lazy
     def blocks(self) -> tuple[Block, ...]:
         # Without an intercept, a category's levels stand in for it.
         has_constant = self.intercept or any(form.is_category for form in self.forms)
-        mains = ((form,) for form in self.forms)
-        return (*[()] * has_constant, *mains, *map(self.product, self.pairs))
+        terms = (*((form,) for form in self.forms), *map(self.product, self.pairs))
+        return ((), *terms) if has_constant else terms
 
-    @cached_property
+    @lazy
     def paired(self) -> set[str]:
         return {name for pair in self.pairs for name in pair}
 
@@ -96,11 +97,11 @@ class Formula:
         """The number of features and interactions."""
         return len(self.forms) + len(self.pairs)
 
-    @cached_property
+    @lazy
     def curves(self) -> int:
         return sum(bool(form.spline or form.logged or form.degree > 1) for form in self.forms)
 
-    @cached_property
+    @lazy
     def removable(self) -> list[Block]:
         """A feature stays while it is in an interaction. So does the last column."""
         whole = [form for form in self.forms if not form.part] or self.forms

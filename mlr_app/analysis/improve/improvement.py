@@ -8,7 +8,7 @@ import pandas as pd
 
 from mlr_app import phrases
 from mlr_app.analysis.improve import wording
-from mlr_app.analysis.improve.path import Path
+from mlr_app.analysis.improve.path import SearchPath
 
 if TYPE_CHECKING:
     import plotly.graph_objects as go
@@ -24,12 +24,12 @@ class Improvement:
     ----------
     start : Analysis
         The model that was to be improved.
-    path : Path
+    path : SearchPath
         Its `steps`, and the index of the `chosen` one.
     """
 
     start: "Analysis"
-    path: Path
+    path: SearchPath
 
     def __len__(self) -> int:
         return len(self.path.steps)
@@ -79,11 +79,13 @@ class Improvement:
     @property
     def written_steps(self) -> str:
         """`steps` as text. Empty if there was no search."""
+        if not self.path.rows_tested:
+            return ""
         lines = [
             f"{at:>4}  {phrases.number(step.rmse):>11}  {step.size:>4}  {step.change}"
             for at, step in enumerate(self.path.steps)
         ]
-        return "\n".join(["Step  Unseen RMSE  Size  Change", *lines]) * bool(self.path.rows_tested)
+        return "\n".join(["Step  Unseen RMSE  Size  Change", *lines])
 
     def __repr__(self) -> str:
         return f"{self.title}. {self.text}\n\n{self.written_steps}".rstrip()

@@ -8,9 +8,10 @@ NAMED = 3
 
 def describe_preparation(gappy: list[str], pooled: list[str]) -> str:
     """Empty if there is nothing to do."""
-    parts = [f"fill the gaps in {phrases.listing(gappy, NAMED)}"] * bool(gappy)
-    parts += [f"pool the rare labels of {phrases.listing(pooled, NAMED)}"] * bool(pooled)
-    text = "; ".join(parts)
+    parts = {"fill the gaps in": gappy, "pool the rare labels of": pooled}
+    text = "; ".join(
+        f"{lead} {phrases.listing(parts[lead], NAMED)}" for lead in parts if parts[lead]
+    )
     return text[:1].upper() + text[1:]
 
 
@@ -22,7 +23,7 @@ def describe_change(before: Formula, after: Formula, target: str) -> str:
     for form in set(after.forms) - set(before.forms):
         if form.name in before.named:
             return _reshaping(form)
-        return f"Add {_label(form)}" + ", as a curve" * bool(form.spline)
+        return f"Add {_label(form)}, as a curve" if form.spline else f"Add {_label(form)}"
     dropped = [form.name for form in before.forms if form not in after.forms]
     dropped += [" × ".join(pair) for pair in before.pairs if pair not in after.pairs]
     return f"Drop {phrases.listing(dropped, NAMED)}"

@@ -49,7 +49,7 @@ class Step:
 
 
 @dataclass(frozen=True)
-class Path:
+class SearchPath:
     steps: tuple[Step, ...]  # the first is the user's model
     is_finished: bool = False
     prepared: int = 0  # the step from which every new row gets a prediction
@@ -119,16 +119,16 @@ class Scorer:
         return 0 * squares if is_rounding else squares
 
 
-def walk(table: Table, spec: Spec) -> Iterator[Path]:
+def walk(table: Table, spec: Spec) -> Iterator[SearchPath]:
     """The path so far, after each change. Any of them can be used, so the walk can be left."""
     space = Space(table, spec)
     sample = space.sample
     if len(sample) < FEWEST_ROWS or sample.y.min() == sample.y.max():
-        yield Path((Step(START, spec, space.given.size, np.nan, Lead()),), is_finished=True)
+        yield SearchPath((Step(START, spec, space.given.size, np.nan, Lead()),), is_finished=True)
         return
     scorer = Scorer(space, deal_folds(space))
     steps = _first_steps(scorer)
-    path = Path(
+    path = SearchPath(
         steps,
         prepared=len(steps) - 1,
         average_rmse=scorer.rmse(scorer.of_average),

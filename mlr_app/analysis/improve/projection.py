@@ -43,9 +43,6 @@ class Projection:
         whitener = whiten(X @ X.T + RIDGE * np.eye(len(X)))
         return cls(whitener @ X, whitener, lengths, y)
 
-    def with_target(self, y: Vector) -> Self:
-        return type(self)(self.span, self.whitener, self.lengths, y)
-
     @lazy
     def coordinates(self) -> Vector:
         return self.span @ self.y

@@ -20,7 +20,7 @@ MOST_ROWS = 10_000  # a term that needs more rows than this to show changes the 
 
 
 @dataclass(frozen=True, eq=False)
-class Sample:
+class RowSample:
     """Knots, medians and pooled labels are learned once, from features alone, for all the folds."""
 
     table: Table
@@ -126,7 +126,7 @@ class Input:
         if not self.form.is_category:
             columns[0] = (columns[0] - self.centre) / self.spread
             columns += [columns[0] ** power for power in range(2, self.form.degree + 1)]
-        return np.array(columns + [gaps] * bool(self.gaps.any()), dtype=float)
+        return np.array([*columns, gaps] if self.gaps.any() else columns, dtype=float)
 
 
 def _product(first: Matrix, second: Matrix) -> Matrix:

@@ -32,14 +32,15 @@ def search(space: Space, rows: np.ndarray) -> Iterator[Fit]:
     (ahead, squares), (others_ahead, other_squares) = _head(start, fits), _head(rescaled, others)
     if fall_in_deviance(squares, other_squares)[0] > start.term_price:
         return chain([replace(rescaled)], map(replace, others_ahead), others)
-    return chain(map(replace, ahead), fits)
+    return chain(map(replace, ahead), fits)  # copies again, so that the lists gain no matrices
 
 
 def _head(last: Fit, fits: Iterator[Fit]) -> tuple[list[Fit], Vector]:
     """The first few, as copies that hold no matrices, and the squared errors after them."""
     head = []
     for fit in islice(fits, LOOKAHEAD):
-        head.append(replace(last := fit))
+        head.append(replace(fit))
+        last = fit
     return head, last.original_squares
 
 

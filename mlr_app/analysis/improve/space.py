@@ -15,7 +15,7 @@ from mlr_app.analysis.design.spec import Spec
 from mlr_app.analysis.improve.formula import Block, Form, Formula
 from mlr_app.analysis.improve.leaks import leaking_columns
 from mlr_app.analysis.improve.projection import RIDGE, Projection, whiten
-from mlr_app.analysis.improve.sample import Sample
+from mlr_app.analysis.improve.sample import RowSample
 from mlr_app.memo import lazy
 from mlr_app.reading import Kind, Table
 from mlr_core import Matrix
@@ -50,8 +50,8 @@ class Space:
     _probes: dict[tuple[Block, ...], Matrix] = field(default_factory=dict)
 
     @lazy
-    def sample(self) -> Sample:
-        return Sample.of(self.table, self.spec)
+    def sample(self) -> RowSample:
+        return RowSample.of(self.table, self.spec)
 
     @lazy
     def given(self) -> Formula:
@@ -137,7 +137,7 @@ class Space:
             product = tuple(sorted((form.straight for form in forms), key=lambda f: f.name))
             key = (product, (), *((form,) for form in product))
         else:
-            key = (forms, (), *[change.replaces] * bool(change.replaces))
+            key = (forms, (), change.replaces) if change.replaces else (forms, ())
         if key not in self._probes:
             new, *known = (self.sample.columns(block) * self.sample.roots for block in key)
             span = Projection.of(np.vstack(known), self.sample.roots).span
@@ -169,7 +169,8 @@ class Space:
         most = SPLINES[0] if name == self.clock else max(rows // ROWS_PER_BEND, SPLINES[0])
         for logged in logs:
             knots = {2}  # tied values merge knots, which makes some splines the same as others
-            yield from [Form(name, logged=True)] * logged
+            if logged:
+                yield Form(name, logged=True)
             for df in (df for df in SPLINES if df <= min(most, distinct - 1)):
                 curve = Form(name, logged=logged, spline=df)
                 if (count := len(self.sample.input(curve).feature.knots) or 2) not in knots:

@@ -1,10 +1,10 @@
 """A path in words: each change, what came of them all, and how far to believe it."""
 
 from mlr_app import phrases
-from mlr_app.analysis.improve.path import CLEAR, FEWEST_ROWS, TIE, WIDEST_TIE, Path
+from mlr_app.analysis.improve.path import CLEAR, FEWEST_ROWS, TIE, WIDEST_TIE, SearchPath
 
 
-def title(path: Path) -> str:
+def title(path: SearchPath) -> str:
     first, chosen = path.steps[0], path.steps[path.chosen]
     if not path.rows_tested:
         return "There is too little to search"
@@ -16,7 +16,7 @@ def title(path: Path) -> str:
     return "No clear gain"
 
 
-def text(path: Path) -> str:
+def text(path: SearchPath) -> str:
     first, chosen, last = path.steps[0], path.steps[path.chosen], path.steps[-1]
     if not path.rows_tested:
         return f"A search needs {FEWEST_ROWS} rows, in which the target varies, to test itself."
@@ -38,12 +38,12 @@ def text(path: Path) -> str:
     doubt = abs(chosen.lead.given) <= CLEAR and abs(chosen.rmse - first.rmse) > TIE * first.rmse
     return (
         f"After {phrases.count(path.chosen, 'change')}, the RMSE goes from {before} to {after}"
-        f"{', which could be chance' * doubt}. The model has {chosen.size:,} "
+        f"{', which could be chance' if doubt else ''}. The model has {chosen.size:,} "
         f"{'feature' if chosen.size == 1 else 'features and interactions'}."
     )
 
 
-def notes(path: Path) -> list[str]:
+def notes(path: SearchPath) -> list[str]:
     if not path.rows_tested:
         return []
     rest = f"later rows, by {path.clock}" if path.clock else "the rest"

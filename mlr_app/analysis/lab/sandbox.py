@@ -75,7 +75,8 @@ class Sandbox:
         if len(self.points) <= FEWEST_ROWS:
             raise InputError(f"The sandbox keeps at least {FEWEST_ROWS} points. Add one first.")
         placed = tuple(each for each in self.placed if each[0] != row)
-        return replace(self, placed=placed, removed=self.removed + (row,) * (row >= 0))
+        removed = (*self.removed, row) if row >= 0 else self.removed
+        return replace(self, placed=placed, removed=removed)
 
     def _generated(self) -> Matrix:
         """The same draws whatever the settings, so that a slider moves the points smoothly."""

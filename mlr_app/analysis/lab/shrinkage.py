@@ -25,10 +25,7 @@ class Shrinkage:
 
     @lazy
     def deviations(self) -> Vector:
-        """A slope times its term's deviation is what the penalty weighs."""
-        problem = self.design.problem
-        deviation, scale = problem.summary.deviation[:-1], problem.standardised.scale[:-1]
-        return np.where(deviation > 1e-7 * scale, deviation, scale)
+        return Penalised().deviations(self.design.problem)
 
     @property
     def names(self) -> list[str]:

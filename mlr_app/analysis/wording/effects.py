@@ -63,8 +63,9 @@ def what_matters(result: Result) -> str:
 
 def caveat(result: Result) -> str:
     """How the effects are to be read."""
-    is_optimistic = result.design.spec.searched and result.uncertainty
-    return CAVEAT + " A search chose the terms, so intervals are optimistic." * bool(is_optimistic)
+    if result.design.spec.searched and result.uncertainty:
+        return f"{CAVEAT} A search chose the terms, so intervals are optimistic."
+    return CAVEAT
 
 
 def importance_meaning(encoding: Encoding) -> str:

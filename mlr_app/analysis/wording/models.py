@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 
 from mlr_app import phrases
 from mlr_app.analysis.design.spec import Spec
-from mlr_app.analysis.solvers.kinds import SOLVERS, kind_of, name_of, settings_of
+from mlr_app.analysis.solvers.kinds import kind_of, settings_of
 from mlr_core import Exact, Solution, Solver
 
 
@@ -20,7 +20,7 @@ def whole_terms(spec: Spec) -> list[str]:
         if df := dict(spec.splines).get(name):
             return f"{label(name)} (a spline with {df} df)"
         degree = dict(spec.powers).get(name, 1)
-        return label(name) + f" (to degree {degree})" * (degree > 1)
+        return f"{label(name)} (to degree {degree})" if degree > 1 else label(name)
 
     products = (" × ".join(sorted(map(label, pair))) for pair in spec.interactions)
     return list(dict.fromkeys([*map(shaped, spec.predictors), *products]))
@@ -38,7 +38,7 @@ def describe_solver(solver: Solver, solution: Solution) -> str:
     """Empty for the usual one."""
     if solver == Exact():
         return ""
-    usual = settings_of(SOLVERS[name_of(solver)].default)
+    usual = settings_of(kind_of(solver).default)
     settings = {name: each for name, each in settings_of(solver).items() if each != usual[name]}
     if solution.alpha:
         settings["alpha"] = f"{solution.alpha:.{3 if solution.path else 12}g}"

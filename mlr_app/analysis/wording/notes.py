@@ -81,7 +81,7 @@ def fit_notes(result: Result) -> list[str]:
     if result.uncertainty is None:
         notes.append(result.why_no_inference)
     elif spec.errors:
-        order = ", in the order of the file" * (spec.newey_west is not None)
+        order = ", in the order of the file" if spec.newey_west is not None else ""
         notes.append(f"Standard errors, tests and intervals are {spec.errors}{order}.")
         if spec.cluster and (df := result.uncertainty.residual_df) < FEW_CLUSTERS:
             notes.append(f"With only {df + 1} clusters, they may still be too sure.")

@@ -84,7 +84,7 @@ def _describe(result: Result, term: Term, estimate: float) -> str:
     if feature.levels and encoding.terms[encoding.involving(name)[0]].factors[0].level == 0:
         level = feature.levels[first.level or 0]
         return f"The intercept for rows where {name} is {level} is {phrases.number(estimate)}."
-    when = " when the other features are the same" * (len(encoding.features) > 1)
+    when = " when the other features are the same" if len(encoding.features) > 1 else ""
     difference = gap(encoding, estimate * _step(first))
     return f"Rows with {_contrast(first)} have {target} {difference} on average{when}."
 

@@ -31,7 +31,8 @@ def headline(workspace: Workspace) -> None:
     needs_search = is_overfitted(analysis.checks)
     with st.container(gap="xxsmall"):
         st.header(f"{ICONS[verdict.outcome]} {verdict.title}", anchor=False)
-        st.markdown(literal(verdict.text) + " Try this first:" * bool(remedy or needs_search))
+        lead = " Try this first:" if remedy or needs_search else ""
+        st.markdown(literal(verdict.text) + lead)
     with st.container(horizontal=True, key="actions"):
         if remedy:
             check = next(check for check in analysis.checks if remedy in check.remedies)

@@ -9,7 +9,7 @@ import streamlit as st
 from mlr_app import phrases
 from mlr_app.analysis.design.spec import Spec
 from mlr_app.analysis.improve import wording
-from mlr_app.analysis.improve.path import Path, walk
+from mlr_app.analysis.improve.path import SearchPath, walk
 from mlr_app.figures.improvement import HEIGHT, path_figure, step_at
 from mlr_app.memo import remembered
 from mlr_app.project.choices import AppliedRemedy
@@ -23,12 +23,12 @@ ICON = ":material/auto_fix_high:"
 
 
 @dataclass(eq=False)
-class Run:
+class Search:
     """A search that moves only while its page is open, so it needs no thread to be stopped."""
 
     start: Spec
-    path: Path | None = None
-    walking: Iterator[Path] | None = None
+    path: SearchPath | None = None
+    walking: Iterator[SearchPath] | None = None
     # A new run of the page can begin before the last one has ended.
     _lock: threading.Lock = field(default_factory=threading.Lock)
 
@@ -50,19 +50,19 @@ class Run:
 def improve_button(workspace: Workspace, label: str, *, is_primary: bool) -> None:
     def begin() -> None:
         st.session_state[TAB] = IMPROVE
-        if not (run.walking or (run.path and run.path.is_finished)):
-            run.path, run.walking = None, walk(workspace.table, run.start)
+        if not (search.walking or (search.path and search.path.is_finished)):
+            search.path, search.walking = None, walk(workspace.table, search.start)
 
-    run = _run(workspace)
+    search = _search_of(workspace)
     st.button(label, type="primary" if is_primary else "secondary", icon=ICON, on_click=begin)
 
 
 def improve_tab(workspace: Workspace) -> None:
-    run = _run(workspace)
-    if run.walking:
-        _searching(run)
-    elif run.path:
-        _outcome(workspace, run.start, run.path)
+    search = _search_of(workspace)
+    if search.walking:
+        _searching(search)
+    elif search.path:
+        _outcome(workspace, search.start, search.path)
     else:
         st.markdown(
             "Search for a better equation: fewer or other features, curves, interactions and "
@@ -71,28 +71,28 @@ def improve_tab(workspace: Workspace) -> None:
         improve_button(workspace, "Start the search", is_primary=True)
 
 
-def _run(workspace: Workspace) -> Run:
+def _search_of(workspace: Workspace) -> Search:
     """A model that was taken from a path keeps that path in sight."""
     taken = workspace.choices.remedy
     is_on_path = taken and taken.check == IMPROVE and taken.after == workspace.spec
-    return _run_from(workspace.table, taken.before if taken and is_on_path else workspace.spec)
+    return _search_from(workspace.table, taken.before if taken and is_on_path else workspace.spec)
 
 
 @remembered(3)
-def _run_from(table: Table, start: Spec) -> Run:
-    return Run(start)
+def _search_from(table: Table, start: Spec) -> Search:
+    return Search(start)
 
 
 @st.fragment(run_every=SECONDS_A_CHANGE)
-def _searching(run: Run) -> None:
+def _searching(search: Search) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
-        st.button("Stop", icon=":material/stop:", on_click=run.stop)
+        st.button("Stop", icon=":material/stop:", on_click=search.stop)
         status = st.empty()
-    status.markdown(_progress(run.path))
-    attempt(run.advance)
-    if not run.walking:
+    status.markdown(_progress(search.path))
+    attempt(search.advance)
+    if not search.walking:
         st.rerun()
-    if path := run.path:
+    if path := search.path:
         status.markdown(_progress(path))
         chart, changes = st.columns([3, 2], gap="medium")
         with chart:
@@ -101,7 +101,7 @@ def _searching(run: Run) -> None:
         changes.container(height=HEIGHT, border=False, autoscroll=True).markdown("\n\n".join(lines))
 
 
-def _progress(path: Path | None) -> str:
+def _progress(path: SearchPath | None) -> str:
     return (
         f"Searching… {phrases.count(len(path.steps) - 1, 'change')} so far"
         if path
@@ -109,7 +109,7 @@ def _progress(path: Path | None) -> str:
     )
 
 
-def _outcome(workspace: Workspace, start: Spec, path: Path) -> None:
+def _outcome(workspace: Workspace, start: Spec, path: SearchPath) -> None:
     specs = [start, *(step.spec for step in path.steps[1:])]
     current = specs.index(workspace.spec) if workspace.spec in specs else 0
 

@@ -61,7 +61,6 @@ def _show(comparison: Comparison, target: str) -> None:
 
 
 def _restore(workspace: Workspace, pin: Pin) -> None:
-    choices = workspace.choices
     if pin.solver != workspace.analysis.at_optimum.solver:
-        choices = choices.with_solver(pin.solver)
-    workspace.choose(**vars(choices) | {"spec": pin.spec})
+        workspace.use_solver(pin.solver)
+    workspace.choose(spec=pin.spec)
