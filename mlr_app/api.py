@@ -83,9 +83,8 @@ def analyse(
         With the cause and a remedy, for anything that cannot be fitted.
     """
     named = {"target": target, "features": features}
-    keywords = Keywords.of(
-        {name: each for name, each in named.items() if each is not None} | options
-    )
+    given = {name: each for name, each in named.items() if each is not None} | options
+    keywords = Keywords.of(given, list(data.columns) if isinstance(data, pd.DataFrame) else [])
     project = parse_project(Path(data)) if isinstance(data, str | Path) else None
     saved = project.choices if project else Choices(solver_name="auto")
     read_options = keywords.read_options(saved)

@@ -1,8 +1,8 @@
 """The keywords of `analyse` as records. They override a project's choices, where there is one."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, fields, replace
-from typing import Any, Self, TypeVar
+from typing import Any, Self, TypeVar, get_args, get_origin, get_type_hints
 
 import msgspec
 
@@ -19,6 +19,7 @@ Record = TypeVar("Record", Spec, ReadOptions)
 
 MODEL, READING = (sorted(field.name for field in fields(each)) for each in (Spec, ReadOptions))
 ERRORS = {"robust", "cluster", "newey_west"}  # any one takes the place of the others
+WITH_VALUES = ("where", "references")  # these hold cells, which may be given as numbers or dates
 
 
 @dataclass(frozen=True)
@@ -26,23 +27,25 @@ class Keywords:
     model: dict[str, Any]
     reading: dict[str, Any]
     settings: dict[str, Any]  # of the solver
+    labels: Sequence[object]  # of a DataFrame's columns, which need not be text
 
     @classmethod
-    def of(cls, given: Mapping[str, Any]) -> Self:
+    def of(cls, given: Mapping[str, Any], labels: Sequence[object]) -> Self:
         refuse_unknown("option", given, [*MODEL, *READING, *SETTINGS])
         plain = {name: _plain(value) for name, value in given.items()}
         model = {name: plain.pop(name) for name in MODEL if name in plain}
         reading = {name: plain.pop(name) for name in READING if name in plain}
-        return cls(model, reading, plain)
+        return cls(model, reading, plain, labels)
 
     def read_options(self, saved: Choices) -> ReadOptions:
-        return _record(ReadOptions, vars(saved.options) | self.reading)
+        return _record(ReadOptions, vars(saved.options) | self.reading, self.labels)
 
     @property
     def draft(self) -> Spec:
         """With its names as they were typed, and empty where the table will decide."""
         fill_gaps = False if "features" in self.model else None
-        return _record(Spec, {"target": "", "features": (), "fill_gaps": fill_gaps, **self.model})
+        unset = {"target": "", "features": (), "fill_gaps": fill_gaps}
+        return _record(Spec, unset | self.model, self.labels)
 
     def spec(self, table: Table) -> Spec:
         draft = self.draft
@@ -82,15 +85,23 @@ def keywords_for(wanted: Record, given: Record) -> str:
     return ", ".join(f"{name}={value!r}" for name, value in new.items() if value != old[name])
 
 
-def _record(kind: type[Record], given: Mapping[str, Any]) -> Record:
-    """A name stands for a list of one, and None for an empty list."""
-    lists = {field.name for field in fields(kind) if str(field.type).startswith("tuple")}
-    values = dict(given)
-    for name in lists & values.keys():
-        value = values[name]
-        values[name] = (value,) if isinstance(value, str) else value or ()
-    if all(isinstance(each, tuple) for each in values.get("where", [None])):
-        values["where"] = [tuple(map(str, each)) for each in values["where"]]
+def _record(kind: type[Record], given: Mapping[str, Any], labels: Sequence[object]) -> Record:
+    """A number is a name only if it is among the `labels`: as text it could be a position."""
+
+    def conformed(value: Any, hint: Any, has_values: bool) -> Any:
+        slots: tuple[Any, ...] = get_args(hint)
+        if get_origin(hint) is not tuple:
+            is_text = str in (hint, *slots) and (has_values or value in labels)
+            return str(value) if is_text and value is not None else value
+        if not isinstance(value, tuple):  # a name stands for a list of one
+            value = () if value is None else (value,)
+        slots = slots[:1] * len(value) if slots[-1] is ... else slots
+        if len(slots) != len(value):
+            return value
+        return tuple(conformed(*pair, has_values) for pair in zip(value, slots, strict=True))
+
+    hints = get_type_hints(kind)
+    values = {name: conformed(given[name], hints[name], name in WITH_VALUES) for name in given}
     try:
         return msgspec.convert(values, kind)
     except msgspec.ValidationError as error:

@@ -6,6 +6,7 @@ import json
 import re
 
 import numpy as np
+import pandas as pd
 import pytest
 import statsmodels.formula.api as smf
 from streamlit.testing.v1 import AppTest
@@ -146,3 +147,13 @@ def page_text(workspace):
     for table in (each.value for each in app.dataframe):
         texts += [phrases.cell(name, value) for name in table for value in table[name]]
     return re.sub(r"\\(.)|\u2060", r"\1", " ".join(texts))
+
+
+def test_numbers_name_the_columns_and_levels_that_they_label():
+    random = np.random.default_rng(0)
+    frame = pd.DataFrame({0: random.normal(size=30), 1: [1, 2, 3] * 10, 2: random.normal(size=30)})
+    found = analyse(frame, 2, [0, 1], powers={0: 2}, categorical=1, references={1: 3})
+    assert found.spec.target == "2"
+    assert found.coefficients["term"].tolist() == ["intercept", "0", "0^2", "1[1]", "1[2]"]
+    with pytest.raises(InputError, match="target"):
+        analyse(frame.set_axis(["a", "b", "c"], axis=1), 2)
