@@ -89,9 +89,8 @@ class Basis(ShortRepr):
     def conversion(self) -> Matrix:
         """`to_raw` as a matrix: raw coefficients are `conversion @ parameters`."""
         matrix = np.zeros((len(self.monomials) + 1,) * 2)
-        matrix[tuple(zip(*self._expansion, strict=True))] = _to_floats(
-            list(self._expansion.values())
-        )
+        places = tuple(zip(*self._expansion, strict=True))
+        matrix[places] = _to_floats(list(self._expansion.values()))
         return matrix
 
     @lazy

@@ -96,17 +96,12 @@ class Coordinates:
         centre, scale, _ = self.problem.standardised
         level = abs(centre[-1] - self.centre[-1]) / scale[-1]
         size = max(float(np.linalg.norm(self.problem.factor.slopes)), 1e-6 * (1 + level))
-        distance: Vector = (
-            np.sqrt(_squared_lengths(working - self.optimum, self.to_standard)) / size
-        )
-        return distance
+        return np.sqrt(_squared_lengths(working - self.optimum, self.to_standard)) / size
 
     @lazy
     def curvatures(self) -> Vector:
         """The Hessian's eigenvalues, ascending, without the zeros that too few rows give."""
-        values = (
-            np.linalg.svd(self.root, compute_uv=False)[::-1] ** 2
-        )  # so small ones stay positive
+        values = np.linalg.svd(self.root, compute_uv=False)[::-1] ** 2  # so none is negative
         return self.cost_factor * np.maximum(values, float(values[-1]) * 1e-100)
 
     @lazy

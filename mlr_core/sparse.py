@@ -45,10 +45,8 @@ class SparseRows:
         shape = (lengths.max() + 1, len(y))
         table = cls(origin, np.full(shape, X.shape[1]), np.zeros(shape))
         with np.errstate(over="ignore", invalid="ignore"):
-            table.columns[places], table.values[places] = (
-                columns,
-                X[rows, columns] - origin[columns],
-            )
+            table.columns[places] = columns
+            table.values[places] = X[rows, columns] - origin[columns]
             table.values[-1] = y - origin[-1]
         sizes = np.abs(table.values[table.values != 0])
         return table if ((sizes > 1 / EXTREME) & (sizes < EXTREME)).all() else None
@@ -74,9 +72,7 @@ class SparseRows:
 
     def squared_lengths(self, matrix: Matrix, at_origin: Vector) -> Vector:
         """Of each row's `at_origin + (x - origin) @ matrix`, without forming those vectors."""
-        images = np.vstack(
-            [matrix, np.zeros(len(at_origin))]
-        )  # the target, and padding, add nothing
+        images = np.vstack([matrix, np.zeros(len(at_origin))])  # the target and padding add nothing
         products, lengths = images @ images.T, np.full(self.values.shape[1], at_origin @ at_origin)
         for columns, values in zip(self.columns, self.values, strict=True):
             others = np.einsum("ij,ij->j", products[columns, self.columns], self.values)

@@ -33,7 +33,8 @@ def query_for(workspace: Workspace) -> dict[str, str]:
     if choices.spec:
         query |= _changes(choices.spec, first.spec)
     for name, kind in SOLVERS.items():
-        query |= _changes(choices.solver_named(name), kind.default, _prefix(name, choices))
+        prefix = _prefix(name, choices.solver_name)
+        query |= _changes(choices.solver_named(name), kind.default, prefix)
     return query | _changes(replace(choices, **_spelled_out(first)), first)
 
 
@@ -44,11 +45,11 @@ def workspace_for(query: Mapping[str, str]) -> Workspace:
     sample = query.get("sample", FIRST_SAMPLE)
     workspace, first = Workspace.of_sample(sample), SAMPLES[sample].choices
     choices = replace(first, **_read(query, first) | _spelled_out(first))
-    choices = replace(choices, solver_name=query.get("solver", first.solver_name))
+    chosen = query.get("solver", first.solver_name)
     for name, kind in SOLVERS.items():
-        solver = make_solver(name, **_read(query, kind.default, _prefix(name, choices)))
-        choices = replace(choices.with_solver(solver), solver_name=choices.solver_name)
-    workspace.choices = choices
+        settings = _read(query, kind.default, _prefix(name, chosen))
+        choices = choices.with_solver(make_solver(name, **settings))
+    workspace.choices = replace(choices, solver_name=chosen)
     if model := _read(query, first.spec):
         spec = replace(SAMPLES[sample].spec, **model)
         spec.validate(workspace.table)
@@ -57,8 +58,8 @@ def workspace_for(query: Mapping[str, str]) -> Workspace:
     return workspace
 
 
-def _prefix(solver: str, choices: Choices) -> str:
-    return "solver." if solver == choices.solver_name else f"{solver}."
+def _prefix(solver: str, chosen: str) -> str:
+    return "solver." if solver == chosen else f"{solver}."
 
 
 def _spelled_out(choices: Choices) -> dict[str, Any]:

@@ -6,6 +6,7 @@ from typing import Self
 import numpy as np
 
 from mlr_app.analysis.inference.fitting import Result
+from mlr_app.analysis.lab.history import moving_names
 from mlr_app.memo import lazy, remembered
 from mlr_core import Coordinates, Matrix, Vector
 
@@ -83,8 +84,4 @@ def _unit_ellipse(space: Coordinates, pair: list[int]) -> Matrix:
 
 def coefficient_names(result: Result) -> list[str]:
     """Of a descent's coordinates. None with too few rows, where no one place is the optimum."""
-    problem = result.design.problem
-    if not problem.has_enough_rows:
-        return []
-    free = [problem.fit_intercept, *problem.estimable]
-    return [name for name, kept in zip(result.design.encoding.names, free, strict=True) if kept]
+    return moving_names(result) if result.descent and result.design.has_enough_rows else []
