@@ -1,4 +1,5 @@
 import re
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -24,7 +25,8 @@ assert set(addresses) == {"127.0.0.1"}, addresses
 """
 
 
-def test_the_manual_s_recipe_fits_on_a_loopback_cluster():
+def test_the_manual_s_recipe_fits_on_a_loopback_cluster(tmp_path):
+    shutil.copytree(ROOT / "data", tmp_path / "data")  # the examples write files beside it
     blocks = re.findall(r"```python\n(.*?)```", MANUAL.read_text(encoding="utf-8"), re.DOTALL)
     script = "\n".join([LOOPBACK_ONLY, *blocks, CHECKS])
-    subprocess.run([sys.executable, "-c", script], cwd=ROOT, check=True, timeout=120)
+    subprocess.run([sys.executable, "-c", script], cwd=tmp_path, check=True, timeout=120)
