@@ -57,6 +57,7 @@ FUNCTIONS = {
     "WEEKDAY(": lambda days, monday_first: moment(days).isoweekday(),
     "NA(": lambda: NOT_AVAILABLE,
     "ROUND(": lambda value, digits: round(value, int(digits)),
+    "ROUNDUP(": lambda value, digits: math.ceil(value * 10**digits) / 10**digits,
     "TRIM(": lambda value: re.sub(" +", " ", as_text(value)).strip(" "),
     "(": lambda value: value,
 }

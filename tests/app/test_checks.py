@@ -474,3 +474,10 @@ def test_a_remedy_that_the_rows_cannot_bear_is_not_offered():
     coverage = checks_of(frame.assign(**gappy))["coverage"]
     assert coverage.is_problem
     assert not coverage.remedies
+
+
+def test_one_far_row_does_not_make_whole_numbers_look_like_a_formula():
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame({"a": rng.normal(size=30), "y": rng.integers(1, 4, 30)})
+    frame.loc[0] = 1000
+    assert "lean on a few rows" in headline(frame, Spec("y", ("a",))).title

@@ -14,6 +14,7 @@ from numpy.testing import assert_allclose
 
 from mlr_app.analysis.solvers.kinds import SOLVERS
 from mlr_app.cli import main
+from tests.app.spreadsheet import evaluate
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
 
@@ -84,6 +85,7 @@ def try_combination(seed):
     if outcome.exit_code:
         assert outcome.exit_code == 2
         assert "Usage" not in outcome.stderr
+        assert "Choose another date" not in outcome.stderr  # none was chosen
         return outcome.stderr
 
     analysis = runpy.run_path("script.py")["analysis"]
@@ -97,6 +99,12 @@ def try_combination(seed):
     own = np.exp(own) if analysis.spec.logs_target else own
     assert_allclose(predicted[analysis.design.training.lines - 2], own, rtol=1e-6, atol=1e-6)
 
+    formula = Path("formula.txt").read_text(encoding="utf-8").splitlines()[0]
+    cells = analysis.table.frame.loc[analysis.design.training.lines[:5]]
+    cells = cells[list(analysis.design.encoding.inputs)].astype(object)
+    rows = cells.where(cells.notna(), None).to_numpy().tolist()
+    assert_allclose([evaluate(formula, row) for row in rows], own[:5], rtol=1e-6, atol=1e-6)
+
     for remedy in {remedy for check in analysis.checks for remedy in check.remedies}:
         assert remedy.spec != analysis.spec
         assert analysis.at_optimum.with_spec(remedy.spec).verdict.title, remedy.label
@@ -105,5 +113,5 @@ def try_combination(seed):
 
 def test_any_options_are_refused_or_agree_through_every_output(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    refusals = [try_combination(seed) for seed in range(25)]
+    refusals = [try_combination(seed) for seed in [*range(25), 126]]
     assert refusals.count("") >= 12

@@ -96,3 +96,9 @@ def test_a_count_is_left_out_under_a_name_that_ends_in_id():
 
 def test_a_column_with_an_open_question_is_not_passed_over_as_blank():
     assert is_feature("dose", ["trace", 2.5, "trace", 4.5, 6.1] * 4)
+
+
+def test_gaps_in_rows_that_a_condition_leaves_out_cost_no_column(fitted, shop):
+    shop["age"] = shop["age"].mask(shop["size"] < 55)
+    assert "age" in fitted(shop, "--where size >= 55").features
+    assert "age" not in fitted(shop, "--where size >= 21").features

@@ -17,7 +17,7 @@ from mlr_core import Matrix, Problem, Vector
 # A fault large enough to matter is unmistakable in this many rows.
 SAMPLE_ROWS, SAMPLE_ROWS_PER_TERM = 5_000, 5
 FEWEST_RESIDUAL_DF = 4
-# As shares of the target's deviation: the most that rounding is blamed for, and what it always is.
+# Shares of the target's spread: the most that rounding is blamed for, and what it always is.
 FORMULA_NOISE, SIX_DIGITS = 0.02, 1e-5
 TOO_FEW_ROWS = "There are too few rows for this many terms to tell."
 
@@ -44,10 +44,11 @@ def why_no_residuals(result: Result) -> str:
 def _misses_only_by_rounding(result: Result) -> bool:
     """Whether the error is within the target's last decimal place, as a rounded sum's is."""
     part, spec = result.design.training, result.design.spec
-    noise, spread = result.sigma / result.mean_weight**0.5, part.y[part.plotted].std()
+    noise, y = result.sigma / result.mean_weight**0.5, part.y[part.plotted]
+    spread = np.ptp(np.quantile(y, [0.25, 0.75]))  # which one far row cannot stretch
     if noise > FORMULA_NOISE * spread:
         return False
-    written = np.exp(part.y[part.plotted]) if spec.logs_target else part.y[part.plotted]
+    written = np.exp(y) if spec.logs_target else y
     places = (each for each in range(12) if np.allclose(written.round(each), written, 1e-13, 0))
     step = 10.0 ** -next(places, np.inf) / (np.median(written) if spec.logs_target else 1)
     return bool(noise <= max(step, SIX_DIGITS * spread))

@@ -9,6 +9,8 @@ import numpy as np
 import pandas as pd
 
 from mlr_app.analysis.design.date_parts import part_name
+from mlr_app.analysis.design.matrix import refuse_open_questions
+from mlr_app.analysis.design.rows import meets
 from mlr_app.analysis.design.spec import Spec
 from mlr_app.analysis.design.term_kinds import TERM_KINDS, Partner, TermKind
 from mlr_app.errors import InputError
@@ -70,8 +72,8 @@ def complete_spec(table: Table, draft: Spec) -> Spec:
     features = spec.features
     if not features:
         defaults = default_features(table, target, spec.weights)
-        filled = defaults.gappy if spec.fill_gaps else ()
-        chosen = {*defaults.features, *filled} - {*busy}
+        usable = defaults.gappy if spec.fill_gaps else _full_enough(table, spec, target, defaults)
+        chosen = {*defaults.features, *usable} - {*busy}
         features = tuple(name for name in table.kinds if name in chosen)
     return replace(spec, target=target, features=tuple(dict.fromkeys((*features, *shaped))))
 
@@ -125,6 +127,17 @@ def default_features(table: Table, target: str, weights: str | None = None) -> D
         features=tuple(name for name, flaw in flaws.items() if not flaw),
         left_out={name: flaw for name, flaw in flaws.items() if flaw},
     )
+
+
+def _full_enough(table: Table, spec: Spec, target: str, defaults: DefaultFeatures) -> list[str]:
+    """The gappy columns whose gaps lie mostly in rows that the conditions leave out."""
+    if not (spec.where and defaults.gappy):
+        return []
+    spec.validate_ranges()
+    refuse_open_questions(table, tuple(name for name, _, _ in spec.where))
+    kept = np.all([meets(table, each) for each in spec.where], axis=0)
+    kept &= table.frame[target].notna().to_numpy()
+    return [name for name in defaults.gappy if not _too_blank(table, name, kept)]
 
 
 def _found(find: Callable[[str], str], kind: TermKind, entry: Any) -> Any:

@@ -122,6 +122,7 @@ def starting_values(model: Model) -> dict[str, float]:
     with np.errstate(all="ignore"):
         offset = whitened([values])[0]
         quantities = [each for each in reversed(encoding.features) if not each.levels]
+        quantities = [each for each in quantities if not _parts_of(model, each)]
         if offset @ offset <= region.limit or not quantities:
             return values
         nudged = [
@@ -141,9 +142,7 @@ def starting_values(model: Model) -> dict[str, float]:
 def _start(model: Model, feature: Feature) -> float:
     """A date gives way to the nearest whose parts were fitted: the mean may fall on a Sunday."""
     typical = rounded(feature, feature.typical)
-    parts = [each for each in model.encoding.features if each.part not in (None, BLANK)]
-    parts = [each for each in parts if source_of(model, each) is feature]
-    if not parts:
+    if not (parts := _parts_of(model, feature)):
         return typical
     # Whole days from the first date keep its hour, and that date itself has only fitted parts.
     days = round(typical - feature.low) + np.array(sorted(range(-366, 367), key=abs))
@@ -152,6 +151,11 @@ def _start(model: Model, feature: Feature) -> float:
         if not any(math.isnan(_derived(part, day)) for part in parts):
             return day
     return feature.low
+
+
+def _parts_of(model: Model, date: Feature) -> list[Feature]:
+    parts = model.encoding.features if date.kind is Kind.DATE and not date.levels else ()
+    return [each for each in parts if each.part in DATE_PARTS and each.column == date.name]
 
 
 def has_times(dates: Feature) -> bool:
