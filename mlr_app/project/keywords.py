@@ -75,7 +75,9 @@ class Keywords:
                 settings = settings | {"seed": self.draft.seed}
         name, settings = name_of(solver), settings_of(solver) | settings
         if "scaling" in self.settings and not settings.get("standardise", True):
-            raise InputError("--scaling and --no-scale contradict each other. Drop one of them.")
+            raise InputError(
+                "A scaling contradicts standardise=False (--no-scale). Drop one of them."
+            )
         return make_solver(name, **settings)
 
 

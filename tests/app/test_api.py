@@ -62,7 +62,7 @@ def test_keywords_reach_the_model_the_reader_and_the_solver(shop, tmp_path):
         ({"solver": "rigde"}, 'Did you mean "ridge"'),
         ({"holdout": 0.2}, 'Did you mean "hold_out"'),
         ({"degree": "two"}, "degree"),
-        ({"alpha": 1.0}, "belongs to ridge"),
+        ({"alpha": 1.0}, "setting alpha .* belongs to ridge"),
         ({"solver": "gd", "learning_rate": -1}, "learning rate"),
         ({"solver": "gd", "iterations": "many"}, "iterations"),
         ({"solver": len}, "not a solver"),

@@ -19,7 +19,7 @@ def run_of(result: Result) -> tuple[Descent, History]:
         descents = names_in(Family.DESCENT)
         raise InputError(
             f"{kind_of(result.solver).title} takes no steps, so it has no history. "
-            f"Only {phrases.listing(descents)} do: use --solver {descents[0]}."
+            f"Only {phrases.listing(descents)} do: choose the solver {descents[0]}."
         )
     return result.descent, result.solution.history
 

@@ -115,9 +115,10 @@ def make_solver(name: str, **settings: Any) -> Solver:
     default: Any = SOLVERS[name].default
     for setting in settings.keys() - settings_of(default):
         owners = [each for each, kind in SOLVERS.items() if setting in settings_of(kind.default)]
+        flag = f" ({SETTINGS[setting].flag})" if SETTINGS[setting].flag else ""
         raise InputError(
-            f"{SETTINGS[setting].flag or setting} belongs to {phrases.listing(owners)}, but the "
-            f"solver is {name}. Use --solver {owners[0]}, or drop the option."
+            f"The setting {setting}{flag} belongs to {phrases.listing(owners)}, but the solver "
+            f"is {name}. Choose {owners[0]} (--solver {owners[0]}), or drop the setting."
         )
     solver: Solver = replace(default, **settings)
     if settings.get("iterations", 0) > limits.ITERATIONS:
