@@ -68,7 +68,7 @@ class Workspace:
     def read(self, options: ReadOptions) -> Table:
         source = self.data, options
         if self._table is None or self._table[0] != source:
-            self._table = source, read_table(*source)
+            self._table = source, (_read_as_written if self.sample else read_table)(*source)
         return self._table[1]
 
     def reread(self, options: ReadOptions) -> None:
@@ -158,6 +158,17 @@ class Workspace:
             solver = suited(solver, known.design)
         self._analysis = known.with_solver(solver)
         return self._analysis
+
+
+def _read_as_written(data: bytes, options: ReadOptions) -> Table:
+    """A generated row may look like a total, or a value like a code, but only by chance."""
+    table = read_table(data, options)
+    if doubts := table.receipt.questions:  # the last answer takes the cells as they are
+        return _read_as_written(data, doubts[0].answers[-1].options)
+    decided = {*options.keep_lines, *options.skip_lines}
+    if lines := sorted({run.first_line for run in table.receipt.skipped} - decided):
+        return _read_as_written(data, options.moving(lines, "skip_lines", "keep_lines"))
+    return table
 
 
 @remembered()
