@@ -9,6 +9,8 @@ import pytest
 from sklearn.linear_model import ElasticNet
 
 from mlr_app.analysis.lab.sandbox import Sandbox
+from mlr_app.analysis.lab.scene import Scene
+from mlr_app.api import analyse
 from mlr_app.errors import InputError
 from mlr_app.ui.fit.timeline.frames import timeline_data
 from mlr_app.ui.fit.timeline.requests import carry_out
@@ -171,6 +173,23 @@ def test_the_sandbox_makes_what_was_asked_for():
     assert (rows_of(Sandbox(rows=300, outliers=4)).y != plain.y).sum() == 4
 
 
+@pytest.mark.parametrize(
+    "points",
+    [
+        [(1.25, 4.31), (2.5, 6.12), (3.17, 7.4), (6.92, 17.83)],
+        [(1, 1), (2, 2), (3, 3)],
+        [(1, 3), (2, 5), (3, 6), (4, 9), (5, -99), (6, -99)],
+    ],
+    ids=["like a total", "a straight line", "like a code"],
+)
+def test_every_point_of_the_sandbox_is_data(points):
+    workspace = Workspace.of_sample("sandbox")
+    placed = tuple((row, x, y) for row, (x, y) in enumerate(points))
+    workspace.choose(sandbox=Sandbox(rows=len(points), placed=placed))
+    line = np.polyfit(*np.transpose(points), 1)[::-1]
+    assert workspace.analysis.at_optimum.result.estimates == pytest.approx(line, abs=1e-9)
+
+
 def test_edited_points_are_fitted_and_travel_in_the_link():
     workspace = Workspace.of_sample("sandbox")
     expected = rows_of(workspace.choices.sandbox).drop(index=7)
@@ -186,3 +205,13 @@ def test_edited_points_are_fitted_and_travel_in_the_link():
 def test_a_link_to_an_impossible_sandbox_is_refused(query):
     with pytest.raises(InputError, match="sandbox"):
         workspace_for({"sample": "sandbox"} | query)
+
+
+def test_the_picture_is_not_of_features_that_cancel_in_a_few_odd_rows():
+    random = np.random.default_rng(0)
+    rows = pd.DataFrame(random.normal(size=(400, 2)), columns=["area", "age"])
+    rows["pool"] = (np.arange(400) < 3) * 1.0
+    rows["depth"] = rows["pool"] * random.normal(1, 0.01, 400)
+    rows["y"] = rows.area + rows.age + 200 * (rows.pool - rows.depth) + random.normal(0, 0.1, 400)
+    scene = Scene.of(analyse(rows, target="y").result)
+    assert [axis.feature.name for axis in scene.axes] == ["area", "age"]

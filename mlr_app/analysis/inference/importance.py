@@ -34,21 +34,34 @@ NEGLIGIBLE, MOST_CREDITED = 1e-9, 3.0  # in deviations of the target
 @remembered()
 def importance_table(result: Result) -> pd.DataFrame:
     """`feature`, `importance` and the `p_value` of dropping it whole, with the strongest first."""
-    sample, encoding = _Sample.of(result.design), result.design.encoding
-    features = {
-        name: [FeatureTerms.of(encoding, each) for each in parts]
-        for name, parts in whole_features(encoding).items()
-    }
-    rows = []
+    sizes, rows = importances(result), []
+    with np.errstate(all="ignore"):  # a descent may have diverged
+        for name, parts in _terms_by_feature(result.design.encoding).items():
+            positions = np.concatenate([each.positions for each in parts])
+            rows.append((name, sizes[name], joint_test(result, positions).p_value))
+    table = pd.DataFrame(rows, columns=["feature", "importance", "p_value"])
+    return table.sort_values("importance", ascending=False, kind="stable", ignore_index=True)
+
+
+@remembered()
+def importances(result: Result) -> dict[str, float]:
+    """Of each whole feature, in the target's units."""
+    sample, features = _Sample.of(result.design), _terms_by_feature(result.design.encoding)
+    sizes = {}
     with np.errstate(all="ignore"):  # a descent may have diverged
         slopes = _attributed(result, sample, list(features.values()))
         for name, parts in features.items():
             positions, columns = sample.contributions(parts)
             size = sample.typical_size(columns @ slopes[positions])
-            size = 0.0 if size < NEGLIGIBLE else size * sample.scale[-1]
-            rows.append((name, size, joint_test(result, positions).p_value))
-    table = pd.DataFrame(rows, columns=["feature", "importance", "p_value"])
-    return table.sort_values("importance", ascending=False, kind="stable", ignore_index=True)
+            sizes[name] = 0.0 if size < NEGLIGIBLE else size * sample.scale[-1]
+    return sizes
+
+
+def _terms_by_feature(encoding: Encoding) -> dict[str, list[FeatureTerms]]:
+    return {
+        name: [FeatureTerms.of(encoding, each) for each in parts]
+        for name, parts in whole_features(encoding).items()
+    }
 
 
 def whole_features(encoding: Encoding) -> dict[str, list[str]]:

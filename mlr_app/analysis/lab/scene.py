@@ -12,6 +12,7 @@ from mlr_app.analysis.design.features import Feature
 from mlr_app.analysis.design.matrix import Design, Part
 from mlr_app.analysis.design.terms import Variable
 from mlr_app.analysis.inference.fitting import Result
+from mlr_app.analysis.inference.importance import importances
 from mlr_app.memo import lazy
 from mlr_core import Matrix, Vector
 
@@ -167,7 +168,6 @@ def parts_of(design: Design) -> list[Part]:
 
 
 def rank(optimum: Result, feature: Feature) -> tuple[bool, bool, float]:
-    """A sort key: quantities before categories, and of each the largest effect first."""
-    own = [term.features == (feature.name,) for term in optimum.design.encoding.terms]
-    effect = float(np.abs(optimum.standardised_slopes[own]).max())
-    return effect == 0, bool(feature.levels), -effect
+    """A sort key: quantities before categories, and of each the most important first."""
+    importance = importances(optimum).get(feature.name, 0.0)
+    return importance == 0, bool(feature.levels), -importance
