@@ -10,6 +10,7 @@ from mlr_app.analysis.design.defaults import default_features
 from mlr_app.analysis.design.matrix import PLOTTED_ROWS, sample_positions
 from mlr_app.analysis.exploration import SAMPLED_ROWS, column_profiles, correlations, roles
 from mlr_app.figures.exploration import correlation_map, target_against
+from mlr_app.ui.grids import cell_formats
 from mlr_app.ui.read_controls import (
     answer_controls,
     offer_buttons,
@@ -73,7 +74,8 @@ if columns.open:
         )
 
 if preview.open:
-    preview.dataframe(table.frame.head(PREVIEW_ROWS).rename_axis("line"), height=480)
+    first = table.frame.head(PREVIEW_ROWS).rename_axis("line")
+    preview.dataframe(first, height=480, column_config=cell_formats(first))
     if rows > PREVIEW_ROWS:
         preview.caption(f"The first {PREVIEW_ROWS:,} of {rows:,} rows.")
 

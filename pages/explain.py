@@ -19,6 +19,7 @@ with st.container(horizontal=True, vertical_alignment="center", gap="small"):
     st.header(literal(f"What matters for {analysis.spec.target}"), anchor=False, width="content")
     st.markdown(f":gray[{literal(answer)}]", width="content")
 optimum_note(current)
+cautions = st.container()
 matters, what_if, textbook = st.tabs(
     ["Effects", "Profiler", "Coefficients"], key="explain tab", on_change="rerun"
 )
@@ -32,5 +33,4 @@ if what_if.open:
 if textbook.open:
     with textbook, st.spinner("Working out the statistics"):
         coefficients(current, analysis)
-else:
-    caution(analysis, "these effects")
+caution(analysis, cautions)

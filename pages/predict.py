@@ -15,6 +15,7 @@ model, analysis = choose_model(current)
 
 if analysis:
     optimum_note(current)
+cautions = st.container()
 if model:
     typed, uploaded, blank = st.tabs(
         ["Type values", "Score a file", "Fill blank targets"], key="predict tab", on_change="rerun"
@@ -30,10 +31,8 @@ if model:
             score_blank_targets(current, model, analysis)
     if notes := prediction_notes(model):
         st.caption(literal(" ".join(notes)))
-    cautions = st.empty()
 
     st.subheader("Take it with you", anchor=False)
     downloads(current, model, analysis)
-    if analysis:  # last, as the checks take longer than all the rest
-        with cautions.container():
-            caution(analysis, "these predictions")
+    if analysis:
+        caution(analysis, cautions)

@@ -32,9 +32,10 @@ from mlr_app.figures.style import (
 )
 from mlr_app.memo import remembered
 from mlr_app.reading import Kind
-from mlr_core import Vector
+from mlr_core import Matrix, Vector
 
 HEIGHT = 250
+LABEL_ROOM = 0.15
 MOST_BARS, MOST_INTERVALS = 10, 25
 
 
@@ -120,12 +121,23 @@ def _influence(result: Result, check: Check) -> go.Figure:
     marked = _points(result, flagged, leverage[flagged], residuals[flagged])
     marked.update(marker={"color": RED, "size": 9, "opacity": 1, "symbol": "diamond"})
     if len(flagged) <= MOST_BARS:
-        marked.update(mode="markers+text", texttemplate="%{customdata}", textposition="middle left")
+        reach = leverage.max(), np.nanmax(np.abs(residuals))
+        places = np.column_stack([leverage[flagged], residuals[flagged]]) / reach
+        labels = np.where(_have_room(places), "%{customdata}", "").tolist()
+        marked.update(
+            mode="markers+text", texttemplate=labels, textposition="top center", cliponaxis=False
+        )
     traces = [_points(result, rows, leverage[rows], residuals[rows]), marked]
     chart = _rows_chart(result, traces, "Leverage", "Standardised residual")
     for side in (-1, 1):
         chart.add_hline(side * outlier_limit(result, len(part)), line=GUIDE)
     return chart.update_xaxes(rangemode="tozero", exponentformat="power")
+
+
+def _have_room(places: Matrix) -> np.ndarray:
+    """Which points can be labelled without writing over a neighbour. Each axis reaches 1."""
+    is_near = (np.abs(places[:, None] - places) < LABEL_ROOM).all(axis=2)
+    return np.asarray(is_near.sum(axis=1) == 1)
 
 
 def _collinearity(result: Result, check: Check) -> go.Figure:

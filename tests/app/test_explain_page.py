@@ -1,11 +1,13 @@
 """The Explain page and typed predictions, on every kind of term and fit."""
 
 import numpy as np
+import pandas as pd
 import pytest
 from streamlit.testing.v1 import AppTest
 
 from mlr_app.analysis.design.spec import Spec
 from mlr_app.paths import HOME
+from mlr_app.ui.grids import cell_formats
 from mlr_app.ui.session import Session
 from mlr_app.ui.workspace import Workspace
 from tests.app.models import ELABORATE, as_bytes, dated
@@ -73,3 +75,12 @@ def test_the_kind_of_standard_errors_is_chosen_beside_the_table(page_of):
     assert rerun(app.button_group("errors"), "Clustered") == "Newey-West, with 2 lags"
     assert rerun(app.selectbox("cluster"), "area") == 'clustered by "area"'
     assert rerun(app.button_group("errors"), "Classical") == ""
+
+
+def test_a_grid_tells_small_numbers_apart_and_gives_days_no_time():
+    days = pd.to_datetime(["2024-01-01", None])
+    rows = pd.DataFrame({"x": [0.0000104, 0.0000143], "day": days})
+    formats = cell_formats(rows.assign(moment=days + pd.Timedelta(hours=9)))
+    form = {name: each["type_config"]["format"] for name, each in formats.items()}
+    assert [float(form["x"] % value) for value in rows["x"]] == [0.0000104, 0.0000143]
+    assert form.keys() == {"x", "day"} and form["day"] == "YYYY-MM-DD"

@@ -16,6 +16,7 @@ from mlr_app.memo import remembered
 from mlr_app.project.choices import AppliedRemedy
 from mlr_app.ui.diagnose.improving import IMPROVE
 from mlr_app.ui.diagnose.tables import side_by_side
+from mlr_app.ui.grids import cell_formats
 from mlr_app.ui.widgets import attempt, literal, show_chart
 from mlr_app.ui.workspace import Workspace
 
@@ -47,7 +48,7 @@ def rows_at_fault(analysis: Analysis, lines: tuple[int, ...]) -> None:
     label = f"See the {len(lines):,} rows" if len(lines) > 1 else "See the row"
     with st.popover(label, icon=":material/table_rows:", type="tertiary"):
         rows = analysis.table.frame.loc[list(lines), list(analysis.spec.columns)]
-        st.dataframe(rows.rename_axis("Line"), width=640)
+        st.dataframe(rows.rename_axis("Line"), width=640, column_config=cell_formats(rows))
 
 
 def before_and_after(workspace: Workspace) -> None:

@@ -20,7 +20,8 @@ def overview(workspace: Workspace, analysis: Analysis) -> None:
     left, right = st.columns([5, 6])
     with left.card("Importance", caption=literal(importance_meaning(encoding))):
         show_chart(importance_figure(importance), "importance")
-    with right.card("By how much", caption=caveat(analysis.result), key="by-how-much"):
+    with right.card("By how much", key="by-how-much"):
+        st.caption(caveat(analysis.result))  # a card's own caption is cut short on a phone
         told = leading_effects(analysis.result, FEATURES_TOLD)
         for name, sentences in told.items():
             lines = [f":primary[**{literal(name)}**]", *map(_emphasised, sentences)]

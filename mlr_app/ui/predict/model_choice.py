@@ -1,10 +1,10 @@
 """Which model predicts: the current fit, or one from a model file."""
 
-import textwrap
 from dataclasses import dataclass
 from functools import partial
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from mlr_app import limits, phrases
 from mlr_app.analysis.analysis import Analysis
@@ -67,18 +67,19 @@ def choose_model(workspace: Workspace) -> tuple[Model | None, Analysis | None]:
     title = f"Predict {model.encoding.target.name}" if model else "Predict with a saved model"
     heading.header(literal(title), anchor=False)
     if model:
-        equation = textwrap.shorten(model.equation, LONGEST_EQUATION, placeholder=" …")
-        st.caption(literal(f"{source}, fitted to {phrases.count(model.rows, 'row')}: {equation}"))
+        ending = f": {model.equation}" if len(model.equation) <= LONGEST_EQUATION else "."
+        st.caption(literal(f"{source}, fitted to {phrases.count(model.rows, 'row')}{ending}"))
     return model, analysis
 
 
-def caution(analysis: Analysis, subject: str) -> None:
-    """Intervals are only as good as the assumptions behind them."""
+def caution(analysis: Analysis, place: DeltaGenerator) -> None:
+    """Intervals are only as good as the assumptions behind them.
+
+    Call it last, as the checks take longer than all the rest, with a `place` above the results.
+    """
     with st.spinner("Checking the model"):
         found = analysis.verdict
     if found.outcome is Outcome.PROBLEM:
-        st.page_link(
-            HOME / "pages" / "diagnose.py",
-            label=f":orange[:material/warning: **{literal(found.title)}.**] "
-            f"See Diagnose before you rely on {subject}.",
-        )
+        label = f":orange[:material/warning: **{literal(found.title)}.**] See Diagnose."
+        with place:
+            st.page_link(HOME / "pages" / "diagnose.py", label=label)

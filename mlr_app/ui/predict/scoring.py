@@ -21,6 +21,7 @@ from mlr_app.analysis.prediction.scoring import (
 from mlr_app.export.tables import beside, predictions_csv
 from mlr_app.memo import remembered
 from mlr_app.reading import ReadOptions, Table
+from mlr_app.ui.grids import cell_formats
 from mlr_app.ui.predict.downloads import csv_button
 from mlr_app.ui.read_controls import read_controls, sheet_control
 from mlr_app.ui.uploads import file_in_use, upload_box
@@ -151,11 +152,15 @@ def _preview(table: Table, predictions: pd.DataFrame) -> None:
         placeholder="",
         column_order=list(dict.fromkeys(["line", *ours, *rows.columns])),
         height="content" if len(rows) <= ROWS_IN_VIEW else 390,
-        column_config=config | {"note": st.column_config.Column("Note")},
+        column_config=cell_formats(rows) | config | {"note": st.column_config.Column("Note")},
     )
 
 
 def _number_format(values: pd.Series) -> str:
-    """About six digits, with the decimal points in line."""
-    size = values.abs().median()
-    return f"%,.{max(5 - math.floor(math.log10(size)), 0)}f" if 1e-3 < size < 1e15 else "%.5e"
+    """About six digits, with the decimal points in line unless a value would then read as zero."""
+    sizes = values[values != 0].abs()
+    size = sizes.median()
+    if not 1e-3 < size < 1e15:
+        return "%.5e"
+    decimals = max(5 - math.floor(math.log10(size)), 0)
+    return f"%,.{decimals}f" if sizes.min() >= 10.0**-decimals else "%.6g"

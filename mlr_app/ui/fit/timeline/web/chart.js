@@ -155,9 +155,9 @@ export class Chart {
     this.drawing.draw(name, pixels, colour);
   }
 
-  /** A point that is out of sight is marked at the edge, in the colour of trouble. */
+  /** A point that is out of sight is marked at the edge; a lost one, in the colour of trouble. */
   mark(point, isLost = !this.holds(point)) {
-    const dot = [[isLost ? this.pinned(point, 6) : this.pixel(point)]];
+    const dot = [[isLost || !this.holds(point) ? this.pinned(point, 6) : this.pixel(point)]];
     this.drawing.draw("halo", dot);
     this.drawing.draw("marker", dot, isLost ? "var(--diverges)" : "");
   }

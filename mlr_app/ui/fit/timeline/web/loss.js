@@ -74,7 +74,8 @@ export class LossView {
     this.chart.draw("gap", [[...travelled, [step, least], [0, least]]]);
     this.chart.draw("held-out", heldOut ? [this.heldOut.slice(0, index + 1)] : []);
     this.chart.draw("curve", [travelled]);
-    this.chart.mark(travelled.at(-1));
+    // To outlast the kept runs, and so pass the right edge, is no trouble.
+    this.chart.mark(travelled.at(-1), !this.chart.holds([0, loss[0]]));
     const entry = (colour, name, value) => [
       `var(--${colour})`,
       element("span", name, element("b", number(value))),
