@@ -57,6 +57,8 @@ def _source(current: Workspace) -> None:
     else:
         meaning = "Close the file, and delete this browser's copy of it."
         file_in_use(_extent(current), "own-file", session().close_file, help=meaning)
+    if current.file is not None and (where := current.spec.where):  # their section may be shut
+        st.caption(literal(f"Only rows where {phrases.listing(map(' '.join, where))} are fitted."))
 
 
 def _extent(current: Workspace) -> str:
