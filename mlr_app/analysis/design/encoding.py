@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from itertools import product
 
 import numpy as np
@@ -12,6 +11,7 @@ from mlr_app.analysis.design.features import Feature
 from mlr_app.analysis.design.spec import Spec
 from mlr_app.analysis.design.terms import Term, Variable, variables_of
 from mlr_app.errors import InputError
+from mlr_app.memo import lazy
 from mlr_app.reading import ColumnFormat
 from mlr_core import Basis, Matrix, Vector
 
@@ -25,7 +25,7 @@ class Encoding:
     variables: tuple[Variable, ...]
     basis: Basis
 
-    @cached_property
+    @lazy
     def terms(self) -> tuple[Term, ...]:
         """The columns of `matrix`. The intercept is not among them."""
         return tuple(
@@ -54,7 +54,7 @@ class Encoding:
     def feature(self, name: str) -> Feature:
         return self._features[name]
 
-    @cached_property
+    @lazy
     def _features(self) -> dict[str, Feature]:
         return {feature.name: feature for feature in self.features}
 
@@ -62,7 +62,7 @@ class Encoding:
         """The positions of the terms that have all these features."""
         return np.array(sorted(set.intersection(*(self._positions[n] for n in names))), dtype=int)
 
-    @cached_property
+    @lazy
     def _positions(self) -> dict[str, set[int]]:
         positions: dict[str, set[int]] = {feature.name: set() for feature in self.features}
         for position, term in enumerate(self.terms):

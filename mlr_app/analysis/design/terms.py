@@ -1,12 +1,12 @@
 """The columns of the design matrix: variables, and the terms that are their products."""
 
 from dataclasses import KW_ONLY, dataclass
-from functools import cached_property
 from typing import Any, ClassVar
 
 import numpy as np
 
 from mlr_app.analysis.design.features import Feature
+from mlr_app.memo import lazy
 from mlr_core import Vector
 
 
@@ -73,7 +73,7 @@ class Bend(Variable):
         """a and each b of `a u + Σ b max(0, u - knot)³`, with u from 0 to 1 between the ends."""
         return float(self._spline(0, 1)), np.diff(self._spline.c[0], prepend=0, append=0)
 
-    @cached_property
+    @lazy
     def _spline(self) -> Any:
         from scipy.interpolate import CubicSpline  # slow to import, and seldom needed
 
@@ -88,7 +88,7 @@ class Term:
 
     factors: tuple[Variable, ...]
 
-    @cached_property
+    @lazy
     def features(self) -> tuple[str, ...]:
         return tuple(dict.fromkeys(factor.feature.name for factor in self.factors))
 

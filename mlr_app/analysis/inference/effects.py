@@ -10,7 +10,6 @@ from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
-from scipy import special
 
 from mlr_app.analysis.design.encoding import Encoding
 from mlr_app.analysis.design.features import Feature
@@ -148,7 +147,7 @@ def _effects_of(result: Result, feature: Feature, means: Vector, ties: Matrix) -
     if uncertainty := result.uncertainty:
         errors = row_lengths(contrasts @ uncertainty.parameter_root[1 + terms.positions])
         margins = uncertainty.t_quantile * errors
-        p_values = 2 * special.stdtr(uncertainty.residual_df, -np.abs(estimates / errors))
+        p_values = uncertainty.p_values(estimates / errors)
 
     # An effect that some redundant change would alter is not the feature's alone. It is no effect
     # at all if the redundant term is the feature itself.

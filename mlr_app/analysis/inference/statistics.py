@@ -7,7 +7,6 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from scipy import special
 
 from mlr_app.analysis.inference.fitting import Result
 from mlr_app.analysis.inference.uncertainty import FTest, row_lengths, wald
@@ -49,7 +48,7 @@ def coefficient_table(result: Result) -> pd.DataFrame:
         errors = row_lengths(design.problem.to_raw(uncertainty.parameter_root.T).T)
         errors[np.isnan(estimates) | (errors == 0)] = np.nan
         margins = uncertainty.t_quantile * errors
-        p_values = 2 * special.stdtr(uncertainty.residual_df, -np.abs(estimates / errors))
+        p_values = uncertainty.p_values(estimates / errors)
     standardised = np.where(np.isnan(estimates), np.nan, [np.nan, *result.standardised_slopes])
     table = pd.DataFrame(
         {

@@ -7,13 +7,13 @@ classical covariance is σ²·I, and a sandwich is only its filling.
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
 from itertools import chain
 from typing import Self
 
 import numpy as np
 from scipy import special
 
+from mlr_app.memo import lazy
 from mlr_core import Matrix, Problem, Vector
 
 CONFIDENCE = 0.95
@@ -87,7 +87,7 @@ class Uncertainty:
     def t_quantile(self) -> float:
         return float(special.stdtrit(self.residual_df, (1 + CONFIDENCE) / 2))
 
-    @cached_property
+    @lazy
     def parameter_root(self) -> Matrix:
         """R such that the parameters' covariance is R Rᵀ."""
         root = self.spread.matrix.copy()
@@ -98,6 +98,9 @@ class Uncertainty:
     def standard_errors(self) -> Vector:
         """Of the parameters, which multiply the centred terms."""
         return row_lengths(self.parameter_root)
+
+    def p_values(self, t: Vector) -> Vector:
+        return np.asarray(2 * special.stdtr(self.residual_df, -np.abs(t)))
 
     def margins(self, X: Matrix, weights: Vector) -> tuple[Vector, Vector]:
         """Half-widths of the intervals for the mean at each row, and for one new observation.

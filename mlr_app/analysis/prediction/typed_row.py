@@ -9,7 +9,7 @@ import pandas as pd
 
 from mlr_app import phrases
 from mlr_app.analysis.design.date_parts import DATE_PARTS
-from mlr_app.analysis.design.features import BLANK, POOLED_LEVEL, Feature
+from mlr_app.analysis.design.features import BLANK, Feature
 from mlr_app.analysis.inference.uncertainty import CONFIDENCE
 from mlr_app.analysis.prediction.model import Model
 from mlr_app.analysis.prediction.scoring import NUMBERS, predict_values
@@ -205,8 +205,9 @@ def _derived(feature: Feature, source: float | None) -> float:
     else:
         part = DATE_PARTS[feature.part or ""]
         label = part.label(part.number(pd.Timestamp(np.datetime64(round(source * 86_400), "s"))))
-    label = POOLED_LEVEL if feature.pooled and label not in feature.levels else label
-    return feature.levels.index(label) if label in feature.levels else math.nan
+    if label in feature.levels:
+        return feature.levels.index(label)
+    return feature.catch_all if feature.pooled else math.nan
 
 
 def rounded(feature: Feature, value: float) -> float:
