@@ -52,6 +52,7 @@ def _drop_expired_sessions() -> None:
     for session in expired:
         if "session" in session.session_state:
             session.session_state["session"].close()
+        session.session_state.clear()  # the runtime holds on to its last session, and its callbacks
         session.shutdown()
     if expired:
         ended.expire()

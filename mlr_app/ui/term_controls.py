@@ -61,7 +61,7 @@ def _term_control(workspace: Workspace, kind: TermKind) -> None:
             ):
                 kept = (each for each in getattr(spec, other.field) if each[0] not in picked)
                 changed[other.field] = tuple(kept)
-        workspace.choose(spec=replace(spec, **changed).suited_to(table))
+        workspace.choose(spec=replace(spec, **changed).suited_to(workspace.table))
 
     choice = bound(kind.field, list(chosen), lambda new: store({n: entries[n] for n in new}))
     st.multiselect(kind.title, list(entries), placeholder="None", help=kind.help, **choice)
