@@ -1,4 +1,4 @@
-"""Runs the benchmarks, and prints the tables of docs/benchmarks.md: `make bench`."""
+"""Runs the benchmarks that need no outside data, and prints their tables: `make bench`."""
 
 import subprocess
 import sys

@@ -15,7 +15,7 @@ PEER = [sys.executable, Path(__file__).with_name("peer_script.py")]
 # A child's peak memory starts from its parent's, so a small process stands in between.
 MEASURE = (
     "import resource, subprocess, sys; "
-    "subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL); "
+    "subprocess.run(sys.argv[1:], check=True, capture_output=True); "
     "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
 )
 

@@ -6,9 +6,15 @@ import click
 from threadpoolctl import threadpool_limits
 
 from mlr_app import __version__
-from mlr_app.cli.fit import fit_command
-from mlr_app.cli.predict import predict_command
-from mlr_app.cli.program import Program
+
+gc.disable()  # importing makes no garbage, and looking for some takes a tenth of the start-up
+try:
+    from mlr_app.cli.fit import fit_command
+    from mlr_app.cli.predict import predict_command
+    from mlr_app.cli.program import Program
+finally:
+    gc.freeze()  # or the collector walks all that was imported, now and again at exit
+    gc.enable()
 
 
 @click.group(cls=Program, invoke_without_command=True, commands=[fit_command, predict_command])
@@ -20,7 +26,6 @@ from mlr_app.cli.program import Program
 def main(context: click.Context, port: int | None, host: str, no_browser: bool) -> None:
     """Multiple linear regression. With no command, starts the dashboard."""
     if context.invoked_subcommand:
-        gc.freeze()  # or the collector walks all that was imported, now and again at exit
         # More BLAS threads save milliseconds on an idle machine, but cost seconds on a busy one.
         context.with_resource(threadpool_limits(1, "blas"))
     else:
