@@ -107,7 +107,11 @@ def test_every_public_name_has_a_docstring():
 
 
 @pytest.mark.parametrize("solver", ["auto", "lasso"])
-def test_the_page_the_terminal_the_json_and_the_report_agree(shop, run, tmp_path, solver):
+def test_the_page_the_terminal_the_json_and_the_report_agree(
+    shop, run, tmp_path, monkeypatch, solver
+):
+    # A page that is run without the shell has no other page to link to.
+    monkeypatch.setattr("streamlit.page_link", lambda *_, **__: None)
     frame = shop.assign(id=range(len(shop)), twice=2 * shop["size"])
     frame.loc[5, "age"] = None
     options = f"--target sales --log sales --hold-out 0.2 --solver {solver}"
