@@ -96,7 +96,7 @@ class Span:
         """These rows in coordinates in which the weighted cross-products are the identity."""
         frame = self.table.frame.loc[lines, list(self.spec.columns)]
         rows = replace(self.table, frame=frame)
-        X = self.encoding.matrix({f.name: f.values(rows, f.column) for f in self.encoding.features})
+        X = self.encoding.matrix(self.encoding.values(rows))
         whitened = np.vstack([block for _, block in self.whitening.blocks(X)])
         weights = self.spec.weights
         return whitened * np.sqrt(rows.numbers(weights))[:, None] if weights else whitened

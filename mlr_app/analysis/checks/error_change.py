@@ -111,7 +111,7 @@ def _predictions(design: Design, like: Result, folds: "pd.Series[int]") -> Vecto
     parts = [predict(design.training.X, lines, labels)]
     if len(excluded := folds[~folds.index.isin(lines)]):
         rows = replace(design.table, frame=design.table.frame.loc[excluded.index])
-        columns = {each.name: each.values(rows, each.column) for each in design.encoding.features}
+        columns = design.encoding.values(rows)
         X = design.encoding.matrix(columns)
         parts.append(predict(X, excluded.index.to_numpy(), excluded.to_numpy()))
     predictions = np.array(pd.concat(parts).loc[folds.index], float)

@@ -12,7 +12,7 @@ from mlr_app.analysis.design.spec import Spec
 from mlr_app.analysis.design.terms import Term, Variable, variables_of
 from mlr_app.errors import InputError
 from mlr_app.memo import lazy
-from mlr_app.reading import ColumnFormat
+from mlr_app.reading import ColumnFormat, Table
 from mlr_core import Basis, Matrix, Vector
 
 
@@ -74,6 +74,10 @@ class Encoding:
         """The equation's values, held within the target's fitted range if it is clamped."""
         ends = Variable(self.target).evaluate(np.array([self.target.low, self.target.high]))
         return fitted.clip(*ends) if self.target.clamped else fitted
+
+    def values(self, table: Table) -> dict[str, Vector]:
+        """Each feature's `values`, for a table with the columns that it was learned from."""
+        return {feature.name: feature.values(table, feature.column) for feature in self.features}
 
     def matrix(self, columns: dict[str, Vector]) -> Matrix:
         """The design matrix of rows given as each feature's `values`. Products are centred."""
