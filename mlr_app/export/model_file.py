@@ -246,6 +246,8 @@ def _model(entry: ModelEntry) -> Model:
 def _encoding(entry: ModelEntry) -> Encoding:
     intercept, *terms = entry.terms
     target, features = _feature(entry.target), {f.name: f for f in map(_feature, entry.features)}
+    with_parts = {each.column for each in features.values() if each.part in DATE_PARTS}
+    features = {n: replace(f, on_clock=f.column in with_parts) for n, f in features.items()}
     _require(target.kind is Kind.NUMBER and not target.levels)
     _require(len(features) == len(entry.features) <= len(terms))
     _require(not intercept.factors and all(term.factors for term in terms))

@@ -167,7 +167,8 @@ def _input_column(
         style, cells = "text", table.frame[name].iloc[examples].tolist()
         _offer_levels(writer, sheet, column, analysis.model.encoding.feature(name))
     elif written.kind is Kind.DATE:
-        days = table.numbers(name)[examples]
+        on_clock = any(f.on_clock for f in analysis.model.encoding.features if f.column == name)
+        days = (table.on_clock(name) if on_clock else table).numbers(name)[examples]
         style, cells = (
             "time" if (days % 1 > 0).any() else "date",
             (days + EXCEL_DAY_OF_1970).tolist(),

@@ -107,7 +107,9 @@ def apply_date_orders(columns: list[Column], receipt: Receipt) -> None:
     dated = [(c, c.reading) for c in columns if isinstance(c.reading, Dates)]
     sure = (dates.readings for _, dates in dated if not dates.may_be_labels)
     shown = {order for readings in sure if len(readings) == 1 for order in readings}
-    for column, (readings, may_be_labels) in dated:
+    for column, (readings, may_be_labels, utc_offsets) in dated:
+        if utc_offsets is not None:
+            receipt.utc_offsets[column.name] = pd.Series(utc_offsets, column.lines)
         if may_be_labels:
             kinds = {"A label": Kind.LABEL, "A date": Kind.DATE}
             column.ask_kind(where(column.cells.is_valid())[0], "could be a label or a date", kinds)

@@ -23,6 +23,7 @@ CLOCKS = ("%H:%M:%S", "%H:%M", "%H:%M:%S.%f", "%I:%M%p", "%I:%M:%S%p", "%H%M", "
 class Dates(NamedTuple):
     readings: dict[str, Timestamps]  # by order, those that read the most; "" where none matters
     may_be_labels: bool = False
+    utc_offsets: NDArray[np.timedelta64] | None = None  # the readings themselves are in UTC
 
 
 def read_dates(cells: Any, are_dates: bool) -> Dates:
@@ -35,7 +36,10 @@ def read_dates(cells: Any, are_dates: bool) -> Dates:
     parts = pc.extract_regex(pc.utf8_trim_whitespace(cells), DATE)
     days, day_of_row = _distinct(pc.struct_field(parts, "date"))
     times, time_of_row = _distinct(pc.struct_field(parts, "time"))
-    since_midnight = _times_of_day(times)[time_of_row]
+    zones, zone_of_row = _distinct(pc.struct_field(parts, "offset"))
+    minutes = [60 * int(zone[:3]) + int(zone[0] + zone[-2:]) if zone else 0 for zone in zones]
+    offsets = np.array(minutes, "m8[m]")[zone_of_row]
+    since_midnight = _times_of_day(times)[time_of_row] - offsets
 
     fields = [re.findall(r"\d+|[a-z]{3}|q", day.lower()) for day in days]
     if not are_dates and _may_lack_years(fields):
@@ -53,7 +57,8 @@ def read_dates(cells: Any, are_dates: bool) -> Dates:
     # A few recurring cells such as 10-10-10 may be grades of fertiliser, or versions.
     recur = len(days) <= min(12, len(cells) / 3) and times == [""]
     readings = {order: dates[day_of_row] + since_midnight for order, dates in best.items()}
-    return Dates(readings, may_be_labels=recur and any("/" not in day for day in short))
+    may_be_labels = recur and any("/" not in day for day in short)
+    return Dates(readings, may_be_labels, offsets if any(minutes) else None)
 
 
 def is_monthly(dates: Timestamps) -> bool:
@@ -114,10 +119,9 @@ def _distance_walked(dates: Timestamps) -> float:
 
 
 def _times_of_day(times: list[str]) -> NDArray[np.timedelta64]:
-    texts = pd.Series([re.sub("UTC|GMT", "Z", time).replace(" ", "") or "0:00" for time in times])
+    texts = pd.Series([time.replace(" ", "") or "0:00" for time in times])
     moments = np.full(len(texts), np.datetime64("NaT", "us"))
-    for spelling in (clock + zone for zone in ("", "%z") for clock in CLOCKS):
+    for spelling in CLOCKS:
         if (unread := np.isnat(moments)).any():
-            parsed = pd.to_datetime(texts[unread], format=spelling, errors="coerce", utc=True)
-            moments[unread] = parsed.dt.tz_localize(None).to_numpy()
+            moments[unread] = pd.to_datetime(texts[unread], format=spelling, errors="coerce")
     return moments - np.datetime64("1900-01-01")

@@ -60,6 +60,9 @@ def _to_arrow(column: "pd.Series[Any]", name: str, receipt: Receipt) -> pa.Array
         return pa.array(column.to_numpy(np.float64, na_value=np.nan))
     if column.dtype.kind == "M":
         utc = pd.to_datetime(column, utc=True).dt.tz_localize(None)
+        if column.dt.tz is not None:
+            offsets = column.dt.tz_localize(None).array - utc.array
+            receipt.utc_offsets[name] = pd.Series(offsets, pd.RangeIndex(1, len(column) + 1))
         return pa.array(utc.to_numpy().astype("datetime64[us]"))
     written = column.map(str, na_action="ignore") if column.dtype == object else column
     text = pa.array(written.astype("str")).cast(pa.string())

@@ -4,6 +4,8 @@ from dataclasses import dataclass, field, replace
 from itertools import starmap
 from typing import Any, NamedTuple
 
+import pandas as pd
+
 from mlr_app.phrases import listing, quote
 from mlr_app.reading.options import ReadOptions
 
@@ -52,6 +54,7 @@ class Receipt:
     answered: tuple[Question, ...] = ()
     offers: tuple[Question, ...] = ()  # other readings that a user may prefer; they stop nothing
     row_faults: dict[int, str] = field(default_factory=dict)  # of ragged rows of data, by line
+    utc_offsets: dict[str, pd.Series] = field(default_factory=dict)  # by column and line
 
     @property
     def rows_lost(self) -> int:

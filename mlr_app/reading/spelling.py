@@ -45,7 +45,7 @@ DATE = (  # Arrow reads this pattern too
     rf"|(?:{_MONTH}|[0-9]{{2}})[-/ ][0-9]{{4}}|{_MONTH}-[0-9]{{2}}"
     r"|(?:[Qq][1-4][-/ ]|[1-4]Q ?)[0-9]{4})"
     rf"(?:(?:T|,? +)(?P<time>(?:{_CLOCK})"
-    r" ?(?:[AaPp][Mm])? ?(?:Z|UTC|GMT|[-+][0-9]{2}:?[0-9]{2})?))?$"
+    r" ?(?:[AaPp][Mm])?) ?(?:Z|UTC|GMT|(?P<offset>[-+](?:[01][0-9]|2[0-3]):?[0-5][0-9]))?)?$"
 )
 _DATE = re.compile(DATE)
 

@@ -1,7 +1,7 @@
 """A table of typed columns."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -61,6 +61,15 @@ class Table:
         if name not in self._extents:
             self._extents[name] = Extent.of(self.numbers(name))
         return self._extents[name]
+
+    def on_clock(self, name: str) -> "Table":
+        """A table that has this column as its clocks showed it, where `frame` has it in UTC."""
+        offsets = self.receipt.utc_offsets.get(name)
+        if offsets is None or self.kinds[name] is not Kind.DATE:
+            return self
+        times = self.frame[name] + offsets.reindex(self.frame.index)
+        receipt = replace(self.receipt, utc_offsets={})
+        return replace(self, frame=times.to_frame(name), receipt=receipt)
 
     def cells(self) -> pd.DataFrame:
         """The same rows and columns, as the text that was in the file."""

@@ -75,6 +75,38 @@ def test_tied_values_cost_a_spline_its_knots_and_say_so():
     assert any("Tied values" in note for note in ours.notes)
 
 
+def zoned(zone):
+    """Times across a change of the clocks. `y` has a trend and a peak at nine by the clock."""
+    when = pd.Series(pd.date_range("2024-03-08", "2024-04-09", freq="h", tz=zone))
+    clock = when.dt.tz_localize(None)
+    days = (clock - clock[0]) / pd.Timedelta(days=1)
+    return pd.DataFrame({"when": when, "y": days + 5 * (clock.dt.hour == 9)}).iloc[::-1]
+
+
+@pytest.mark.parametrize("zone", ["Asia/Tokyo", "Europe/Berlin", "America/St_Johns"])
+@pytest.mark.parametrize("form", ["frame", "csv", "parquet"])
+def test_a_date_with_parts_goes_by_the_clock_that_was_written(zone, form, tmp_path):
+    data = frame = zoned(zone)
+    if form != "frame":
+        getattr(frame, f"to_{form}")(data := tmp_path / f"times.{form}", index=False)
+    ours = analyse(data, "y", ["when"], date_parts=[("when", "hour")], hold_out=0.2)
+    estimates = terms_of(ours)["estimate"]
+    assert estimates[["when", "hour(when)[9]"]].tolist() == pytest.approx([1, 5])
+    model = parse_model(dump_model(ours.model))
+    for rows in (data, frame.assign(when=frame["when"].dt.tz_localize(None))):
+        assert model.predict(rows)["prediction"].tolist() == pytest.approx(frame["y"].tolist())
+    day = analyse(data, "y", ["when"], where=[("when", "=", "2024-03-09")])
+    assert sorted(day.design.training.y)[::23] == pytest.approx([1, 6 + 9 / 24])
+
+
+def test_a_date_without_parts_counts_in_utc():
+    model = load_model(FIXTURES / "model-v1.json")
+    rows = pd.DataFrame({"day": ["2024-06-01 09:00+09:00", "2024-06-01 00:00", "2024-06-01 09:00"]})
+    rows = rows.assign(size=50, age=9, area="west", floor=1)
+    tokyo, midnight, nine = model.predict(rows)["prediction"]
+    assert tokyo == midnight != nine
+
+
 def test_date_parts_are_categories_that_need_no_trend():
     frame = kiosks()
     parts = [("when", "quarter"), ("when", "weekday"), ("when", "hour")]

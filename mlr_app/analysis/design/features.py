@@ -37,6 +37,7 @@ class Feature:
     knots: tuple[float, ...] = ()  # of a spline, from end to end; logged, if the feature is
     clamped: bool = False  # whether a value beyond `low` or `high` counts as that end
     whole: bool = False  # whether it takes only whole numbers, as a count does
+    on_clock: bool = False  # not in UTC: a date with parts, so that one typed time gives them all
 
     @property
     def name(self) -> str:
@@ -57,6 +58,7 @@ class Feature:
 
     def values(self, table: Table, column: str) -> Vector:
         """A quantity's numbers, or positions in `levels`. NaN is missing or never seen."""
+        table = table.on_clock(column) if self.on_clock else table
         if not self.levels:
             numbers = table.numbers(column)
             return numbers if self.fill is None else np.where(np.isnan(numbers), self.fill, numbers)
@@ -93,8 +95,14 @@ def learn_features(table: Table, spec: Spec, rows: Positions) -> list[Feature]:
 def learn_feature(
     table: Table, column: str, spec: Spec, rows: Positions, part: str | None = None
 ) -> Feature:
+    if on_clock := column in dict(spec.date_parts):
+        table = table.on_clock(column)
     if part or table.kinds[column] is Kind.LABEL or column in spec.categorical:
-        return _category(table, column, spec, rows, part)
+        return replace(_category(table, column, spec, rows, part), on_clock=on_clock)
+    return replace(_quantity(table, column, spec, rows), on_clock=on_clock)
+
+
+def _quantity(table: Table, column: str, spec: Spec, rows: Positions) -> Feature:
     logged, fill, knots = column in spec.logged, None, np.empty(0)
     low, high, mean = table.extent(column, rows)
     if spec.fill_gaps or column in dict(spec.splines):
@@ -160,7 +168,8 @@ def labels_of(table: Table, column: str, part: str | None = None) -> tuple[np.nd
     if part == BLANK:
         return cells.isna().to_numpy().astype(np.int8), ["no", "yes"]
     if part:
-        codes, numbers = pd.factorize(DATE_PARTS[part].number(cells.dt), sort=True)
+        times = table.on_clock(column).frame[column]
+        codes, numbers = pd.factorize(DATE_PARTS[part].number(times.dt), sort=True)
         return codes, [DATE_PARTS[part].label(int(number)) for number in numbers]
     if kind is Kind.LABEL:
         return cells.cat.codes.to_numpy(), cells.cat.categories.tolist()

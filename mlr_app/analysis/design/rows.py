@@ -71,7 +71,8 @@ def meets(table: Table, condition: Condition) -> np.ndarray:
         if table.kinds[name] is Kind.DATE:  # at the value's own precision: a day is the whole day
             moment = np.datetime64(text.strip())
             if not np.isnat(moment):
-                return np.asarray(known & compare(table.frame[name].to_numpy(moment.dtype), moment))
+                times = table.on_clock(name).frame[name].to_numpy(moment.dtype)
+                return np.asarray(known & compare(times, moment))
         elif math.isfinite(number := float(text)):
             return np.asarray(known & compare(table.numbers(name), number))
     except ValueError:
