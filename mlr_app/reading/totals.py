@@ -153,16 +153,20 @@ def _subtotals(table: list[Array], peaks: Array) -> Totals:
 
 
 def _next_subtotal(table: list[Array], start: int, peaks: Array) -> Totals | None:
-    pair = np.nan_to_num(_rows(table, slice(start, start + 2)))
-    has_copy = start > 0 and len(pair) == 2 and np.all(pair[0] == pair[1])
+    ahead = _rows(table, slice(start, start + NEIGHBOURS))
+    are_copies = np.all(np.nan_to_num(ahead[:-1:2]) == np.nan_to_num(ahead[1::2]), axis=1)
+    copies = int(np.cumprod(are_copies).sum()) if start else 0
+    if copies and np.isnan(ahead[0]).any() and np.all(ahead[1] == 0):
+        return Totals([start + 1], 0)  # no later sum can show up zeros, but they fill the gaps
     best, skipped = Totals([], SLIGHT, is_exact=False), -1
-    for skip in range(3):  # a higher total or two may come between the groups
+    # A higher total or two may come between the groups, or any number of groups of one row.
+    for skip in sorted({0, 1, 2, 2 * copies}):
         for found in _sums_from(table, start + skip, peaks):
             if found.evidence * (1 + 2 * found.is_exact) > best.evidence * (1 + 2 * best.is_exact):
                 best, skipped = found, skip
-            if best.is_exact and best.evidence >= NOTABLE and not has_copy:
+            if best.is_exact and best.evidence >= NOTABLE and not copies:
                 return best
-    if has_copy and (skipped or not best.is_exact):
+    if copies and (skipped or not best.is_exact):
         return Totals([start + 1], 0)  # a group of one row, and its sum
     return best if best.evidence > SLIGHT else None
 

@@ -386,6 +386,19 @@ def test_subtotals_of_long_groups_and_their_totals():
     assert not table.receipt.questions
 
 
+@pytest.mark.parametrize(
+    "small",
+    [[[[782, 50]], [[1642, 64]]], [[[np.nan, 0]]], [[[0, 0], [0, 0], [9, 2], [5, 6]]]],
+    ids=["b's grand total is a sum by chance", "a sum of nothing", "zeros that are data"],
+)
+def test_subtotals_of_very_small_groups(small):
+    groups = [[[608, 60], [402, 52], [858, 60], [5573, 46]], *small, [[7211, 50], [3051, 54]]]
+    lines = [row for group in groups for row in (*group, np.nansum(group, axis=0))]
+    lines.append(np.nansum(np.vstack(groups), axis=0))
+    table = read("a,b\n" + "".join(f"{a:.0f},{b:.0f}\n" for a, b in lines))
+    assert np.array_equal(table.frame, np.vstack(groups), equal_nan=True)
+
+
 def test_lines_are_counted_across_blocks():
     """The text is split in blocks, whose ends fall inside these cells."""
     note = '"' + "a line of a long remark\n" * 99 + '"'
