@@ -94,6 +94,23 @@ def test_a_count_is_left_out_under_a_name_that_ends_in_id():
     assert is_feature("paid", SCATTERED)
 
 
+def test_a_mostly_blank_column_is_the_target_only_by_name_or_for_want_of_another():
+    sparse, half = [None, 2.5, None, None, 7.5, None], [1.5, 2.5, 4, None, None, None]
+    assert default_target(table_of({"a": SCATTERED, "b": half, "refund": sparse})) == "b"
+    assert default_target(table_of({"won": [0, 1] * 3, "refund": sparse})) == "won"
+    assert default_target(table_of({"a": SCATTERED, "y": sparse})) == "y"
+    assert default_target(table_of({"kind": list("pqpqpq"), "refund": sparse})) == "refund"
+
+
+def test_a_name_that_ends_in_id_is_one_if_measurements_would_have_tied():
+    rng = np.random.default_rng(0)
+    for ids in (rng.permutation(20) + 1001, rng.choice(9000, 500, replace=False)):
+        assert not is_feature("customerid", ids)
+        assert is_feature("rank", ids)
+    assert is_feature("paid", rng.choice(9000, 60, replace=False) + 1000)
+    assert is_feature("paid", rng.choice(9000, 500) + 1000)
+
+
 def test_a_column_with_an_open_question_is_not_passed_over_as_blank():
     assert is_feature("dose", ["trace", 2.5, "trace", 4.5, 6.1] * 4)
 

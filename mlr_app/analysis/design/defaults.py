@@ -19,6 +19,7 @@ from mlr_app.reading import Kind, Table, names
 
 MOST_GAPS = 1 / 3
 MOST_LEVELS = 100
+EXPECTED_TIES = 7  # chance then gives none about once in a thousand times
 TARGET_NAMES = ("target", "y")
 
 ID_NAME = re.compile(r"(?i:(^|[\W_])(id|uuid)$|^id[\W_])|[a-z](Id|ID)$")
@@ -94,18 +95,19 @@ def gappy_numbers(table: Table, spec: Spec) -> list[str]:
 
 @remembered()
 def default_target(table: Table, taken: tuple[str, ...] = ()) -> str:
-    """A column named as the target, or else the last numeric one, with flags and counts last."""
+    """One named as such, or the last numeric one. Flags, counts and the mostly blank come last."""
     numeric = [n for n, kind in table.kinds.items() if kind is Kind.NUMBER and n not in taken]
     named = [name for word in TARGET_NAMES for name in numeric if name.lower() == word]
-    unlikely = []
+    unlikely = {}
     for name in (*named, *reversed(numeric)):
         if not _flaw(table, name):
             values = table.numbers(name)
-            if name in named or not (_is_flag(values) or _counts_rows(values)):
+            is_sparse = _blank_share(table, name, np.ones(len(values), bool)) > 1 / 2
+            if name in named or not (is_sparse or _is_flag(values) or _counts_rows(values)):
                 return name
-            unlikely.append(name)
+            unlikely[name] = is_sparse
     if unlikely:
-        return unlikely[0]
+        return min(unlikely, key=unlikely.__getitem__)
     raise InputError(
         "No column can be the target: that needs numbers that vary and are not IDs. "
         "Check how the file was read, or name the target yourself."
@@ -185,10 +187,12 @@ def _identifies_rows(table: Table, name: str) -> str:
         return "it is an ID"
     is_blank = GIVEN_NAME.fullmatch(name) and table.receipt.options.header_line != 0
     named_as_counter = COUNTER_NAME.search(name)
-    if (is_blank or named_as_counter or name.lower().endswith("id")) and _counts_rows(values):
+    may_be_id = name.lower().endswith("id")  # as "customerid" does, but also "paid"
+    if (is_blank or named_as_counter or may_be_id) and _counts_rows(values):
         return COUNTS_ROWS
     is_index = is_blank and name == table.frame.columns[0]  # as pandas and R write theirs
-    if (is_index or (named_as_counter and _look_issued(values))) and table.frame[name].is_unique:
+    is_serial = (named_as_counter and _look_issued(values)) or (may_be_id and _would_tie(values))
+    if (is_index or is_serial) and table.frame[name].is_unique:
         return "it is an ID"
     return ""
 
@@ -200,11 +204,21 @@ def _look_issued(values: np.ndarray) -> bool:
     return bool(in_order or high - low < 3 * len(values) or len(f"{low:.0f}") == len(f"{high:.0f}"))
 
 
+def _would_tie(values: np.ndarray) -> bool:
+    """Whether so many whole measurements in this range would all but surely repeat a value."""
+    pairs = len(values) * (len(values) - 1) / 2
+    return bool(pairs / (np.nanmax(values) - np.nanmin(values) + 1) > EXPECTED_TIES)
+
+
 def _too_blank(table: Table, name: str, has_target: np.ndarray) -> str:
-    if table.kinds[name] is Kind.NUMBER and not np.isnan(table.extent(name).low):
-        return ""
-    if any(question.column == name for question in table.receipt.questions):
-        return ""  # its gaps may be cells that the answer will bring back
-    gaps = table.frame[name].isna().to_numpy() & has_target
-    share = int(np.count_nonzero(gaps)) / (int(np.count_nonzero(has_target)) or 1)
+    share = _blank_share(table, name, has_target)
     return f"{share:.0%} {IS_BLANK}" if share > MOST_GAPS else ""
+
+
+def _blank_share(table: Table, name: str, rows: np.ndarray) -> float:
+    if table.kinds[name] is Kind.NUMBER and not np.isnan(table.extent(name).low):
+        return 0
+    if any(question.column == name for question in table.receipt.questions):
+        return 0  # its gaps may be cells that the answer will bring back
+    gaps = table.frame[name].isna().to_numpy() & rows
+    return int(np.count_nonzero(gaps)) / (int(np.count_nonzero(rows)) or 1)
