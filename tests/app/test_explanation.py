@@ -16,6 +16,7 @@ from mlr_app.analysis.design.spec import Spec
 from mlr_app.analysis.exploration import feature_facts
 from mlr_app.analysis.inference import effects, importance
 from mlr_app.analysis.prediction.typed_row import is_ignored, starting_values, typed_answer
+from mlr_app.analysis.wording.effects import what_matters
 from mlr_app.api import InputError, analyse, load_model
 from mlr_core import GradientDescent, Lasso
 from tests.app.models import ELABORATE, analysis_of, dated, model_of, scored
@@ -312,3 +313,15 @@ def test_long_names_stay_distinguishable():
     short = phrases.abbreviate(names, 24)
     assert len(set(short)) == len(set(names))
     assert "ash" in short[0] and short[2] == "short" and max(map(len, short)) <= 26
+
+
+def test_the_headline_says_why_it_passes_over_the_longest_bar():
+    a, b, c, twin, noise = np.random.default_rng(1).normal(size=(5, 100))
+    frame = pd.DataFrame({"a": a, "twin": a + twin / 1000, "b": b, "c": c})
+    frame["y"] = 5 * a + 2 * b + c + noise
+    ours = analyse(frame)
+    assert what_matters(ours.result) == (
+        f"Of the clear effects, b matters most, then c. {ours.importance['feature'][0]} ranks "
+        "higher, but may be chance, or overlap with others."
+    )
+    assert what_matters(analyse(frame, "y", list("abc")).result) == "a matters most, then b and c."

@@ -50,15 +50,19 @@ def leading_effects(result: Result, features: int) -> dict[str, list[str]]:
 
 
 def what_matters(result: Result) -> str:
-    """The strongest features, as a sentence."""
+    """The strongest features, of those that are clear, and why a stronger one is not named."""
     table = importance_table(result)
     names = table["feature"][(table["importance"] > 0) & ~(table["p_value"] > 1 - CONFIDENCE)]
     if names.empty:
         return "No feature clearly matters on its own."
     first, *others = names[:3]
-    if not others:
-        return f"{first} is the one feature that clearly matters."
-    return f"{first} matters most, then {phrases.listing(others)}."
+    text = f"{first} is the one feature that clearly matters."
+    if others:
+        among = "Of the clear effects, " * int(names.index[len(others)] > len(others))
+        text = f"{among}{first} matters most, then {phrases.listing(others)}."
+    if (top := table["feature"][0]) != first:
+        text += f" {top} ranks higher, but may be chance, or overlap with others."
+    return text
 
 
 def caveat(result: Result) -> str:
