@@ -73,7 +73,7 @@ def loss_figure(result: Result) -> go.Figure:
     chart = figure(
         curve.update(line={"color": BLUE}), x="Step", y=COST_NAMES[descent.cost], yaxis=axis
     )
-    if least := least_cost(result):
+    if least := least_cost(result, descent.cost):
         line = {"color": GREEN, "dash": "dot", "width": 1.5}
         chart.add_scatter(x=[0, last], y=[least] * 2, mode="lines", name="optimum", line=line)
     return chart

@@ -7,6 +7,7 @@ import numpy as np
 
 from mlr_app import phrases
 from mlr_app.analysis.lab.contours import Contours
+from mlr_app.analysis.lab.history import least_cost
 from mlr_app.analysis.lab.runs import Run
 from mlr_app.analysis.lab.scene import Scene
 from mlr_app.analysis.lab.shrinkage import Constraint
@@ -66,8 +67,7 @@ class Views:
         }
 
     def loss_data(self) -> dict[str, Any]:
-        problem = self.scene.optimum.design.problem
-        least = problem.residual_sum_of_squares / problem.total_weight / 2 * self._cost_factor
+        least = least_cost(self.scene.optimum, self.cost)
         return {"title": COST_NAMES[self.cost], "least": float(np.nan_to_num(least))}
 
     def equation_data(self) -> dict[str, Any]:

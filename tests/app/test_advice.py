@@ -1,11 +1,14 @@
+import numpy as np
+import pandas as pd
 import pytest
 
 from mlr_app import phrases
 from mlr_app.analysis.inference.fitting import fit
 from mlr_app.analysis.lab.advice import advise, pace
+from mlr_app.api import analyse
 from mlr_app.ui.workspace import Workspace
 from mlr_core import SGD, Adam, Exact, GradientDescent, Lasso, Momentum
-from mlr_core.advice import Pace
+from mlr_core.advice import Pace, survey
 
 
 def design_of(sample):
@@ -67,3 +70,12 @@ def test_changes_are_combined_until_a_descent_arrives(solver):
         result = fit(design, fix.solver)
         assert result.is_finished
         assert pace(fix.solver, result) is Pace.CONVERGES
+
+
+def test_the_automatic_rate_crawls_down_a_narrow_valley_though_it_is_above_the_rounded_best():
+    a, b, noise = np.random.default_rng(0).normal(size=(3, 200))
+    twins = {f"x{k}": a + 0.01 * np.roll(noise, k) for k in range(17)}
+    frame = pd.DataFrame(twins | {"y": a + noise + b})
+    result = analyse(frame, solver="gd").result
+    assert result.solution.learning_rate > survey(result.descent, result.design.problem).best_rate
+    assert pace(result.descent, result) is Pace.CRAWLS

@@ -79,9 +79,14 @@ def pace(descent: Descent, result: Result) -> Pace | None:
     problem = result.design.problem
     if (outlook := survey(descent, problem)) is None:
         return None
+    rate, best = _rate(result), outlook.best_rate
+    if is_linear(descent) and not result.is_finished and rate > best:
+        # The best rate has only two digits, so one just above it may do better still.
+        rates = np.array([best, rate])
+        best = rates[np.nan_to_num(forecast(descent, problem, rates).excess, nan=np.inf).argmin()]
     steps = np.array([0 if result.is_finished else math.inf])
     ended = Forecast(steps, steps, np.array([result.solution.status is Status.DIVERGED]))
-    return pace_of(descent, problem, np.array([_rate(result)]), ended, outlook.best_rate)[0]
+    return pace_of(descent, problem, np.array([rate]), ended, best)[0]
 
 
 def roughly(steps: float) -> str:
@@ -119,7 +124,7 @@ def _cause(descent: Descent, result: Result) -> str:
 
 
 def _gap(descent: Descent, result: Result) -> str:
-    reached, least = float(run_of(result)[1].loss[-1]), least_cost(result)
+    reached, least = float(run_of(result)[1].loss[-1]), least_cost(result, descent.cost)
     cost = COST_NAMES[descent.cost]
     digits = 4 if reached > 1.01 * least else 6
     optimum = phrases.number(least, digits)

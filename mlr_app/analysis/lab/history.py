@@ -10,7 +10,7 @@ from mlr_app.analysis.inference.fitting import Result
 from mlr_app.analysis.solvers.kinds import Family, kind_of, names_in, settings_of
 from mlr_app.analysis.solvers.settings import COST_NAMES, SCALING_NAMES, SETTINGS
 from mlr_app.errors import InputError
-from mlr_core import Descent, History
+from mlr_core import Cost, Descent, History
 
 
 def run_of(result: Result) -> tuple[Descent, History]:
@@ -44,11 +44,10 @@ def history_table(result: Result) -> pd.DataFrame:
     return table.reset_index(names="step")
 
 
-def least_cost(result: Result) -> float:
-    """The descent's cost at the optimum, in the target's own units."""
-    problem = result.design.problem
-    least = 0.0 if result.is_perfect else result.rss / problem.total_weight
-    return run_of(result)[0].coordinates(problem).cost_factor * least / 2
+def least_cost(result: Result, cost: Cost) -> float:
+    """A descent's cost at the optimum, in the target's own units."""
+    mse = 0.0 if result.is_perfect else result.rss / result.design.problem.total_weight
+    return mse if cost == "mse" else mse / 2
 
 
 def settings_in_use(result: Result) -> dict[str, Any]:
