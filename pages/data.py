@@ -40,6 +40,7 @@ st.subheader(literal(current.name), anchor=False)
 sheet_control(table, current.reread)
 with_controls = tuple(question.text for question in (*receipt.answered, *receipt.offers))
 notes = [note.text for note in receipt.notes if not note.text.startswith(with_controls)]
+notes += table.unit_notes(table.kinds)
 st.markdown(bullets([*receipt.description, *notes[:NOTES_SHOWN]]))
 if more := notes[NOTES_SHOWN:]:
     st.expander(phrases.count(len(more), "more note")).markdown(bullets(more))

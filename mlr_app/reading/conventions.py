@@ -86,8 +86,6 @@ def _ask_about_decimal(column: Column, numbers: Numbers) -> None:
 
 
 def apply_unit(column: Column) -> None:
-    if not column.fitted:
-        column.note(f'is read as numbers without the "{column.format.unit}".')
     if not (column.fitted and column.fitted.percent and isinstance(column.reading, Numbers)):
         return
     bare = column.reading.bare  # a model knows 25% as 25, but a spreadsheet holds it as 0.25

@@ -1,6 +1,7 @@
 """A table of typed columns."""
 
-from collections.abc import Callable
+from collections import defaultdict
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
@@ -10,6 +11,7 @@ from numpy.typing import NDArray
 
 from mlr_app.errors import InputError
 from mlr_app.memo import lazy
+from mlr_app.phrases import quoted
 from mlr_app.reading import names
 from mlr_app.reading.options import ColumnFormat, Kind
 from mlr_app.reading.receipt import Receipt
@@ -61,6 +63,15 @@ class Table:
         if name not in self._extents:
             self._extents[name] = Extent.of(self.numbers(name))
         return self._extents[name]
+
+    def unit_notes(self, columns: Iterable[str]) -> list[str]:
+        """One note for all of these columns that were written with a unit, if any were."""
+        by_unit = defaultdict(list)
+        for name in columns:
+            if unit := self.formats[name].unit:
+                by_unit[unit].append(name)
+        said = (f'without the "{unit}" in {quoted(each, 3)}' for unit, each in by_unit.items())
+        return [f"Numbers are read {'; '.join(said)}."] if by_unit else []
 
     def on_clock(self, name: str) -> "Table":
         """A table that has this column as its clocks showed it, where `frame` has it in UTC."""

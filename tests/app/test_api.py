@@ -13,6 +13,7 @@ from streamlit.testing.v1 import AppTest
 
 from mlr_app import api, phrases
 from mlr_app.api import Analysis, InputError, Model, analyse, load_model
+from mlr_app.export.report import report_html
 from mlr_app.paths import HOME
 from mlr_app.ui.session import Session
 from mlr_app.ui.workspace import Workspace
@@ -161,3 +162,13 @@ def test_numbers_name_the_columns_and_levels_that_they_label():
     assert found.coefficients["term"].tolist() == ["intercept", "0", "0^2", "1[1]", "1[2]"]
     with pytest.raises(InputError, match="target"):
         analyse(frame.set_axis(["a", "b", "c"], axis=1), 2)
+
+
+def test_a_wide_model_has_a_short_title_and_one_note_of_its_units():
+    frame = pd.DataFrame(np.random.default_rng(0).uniform(1, 99, (40, 8)), columns=[*"abcdefgy"])
+    frame = frame.round(1).astype(str).add(["%", "%", "%", "%", " kg", "", " m", ""])
+    ours = analyse(frame, "y", [*"abcdef"])
+    assert [note for note in ours.notes if "without the" in note] == [
+        'Numbers are read without the "%" in "a", "b", "c" and 1 more; without the "kg" in "e".'
+    ]
+    assert b"<h1>y <span>from 6 features</span></h1>" in report_html(ours)

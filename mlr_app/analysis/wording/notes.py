@@ -25,6 +25,7 @@ def design_notes(design: Design) -> list[str]:
     """What the reader did to the file and to the model's columns, and what was left out."""
     relevant = (None, *design.spec.columns)
     notes = [note.text for note in design.table.receipt.notes if note.column in relevant]
+    notes += design.table.unit_notes(dict.fromkeys(design.spec.columns))
     if left_out := left_out_columns(design.table, design.spec):
         reasons = "; ".join(f'"{name}", as {reason}' for name, reason in left_out.items())
         notes.append(f"Not used as features: {reasons}.")
