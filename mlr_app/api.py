@@ -82,6 +82,23 @@ def analyse(
     InputError
         With the cause and a remedy, for anything that cannot be fitted.
     """
+    analysis = unfitted(data, target, features, solver, improve, all_columns, progress, **options)
+    with _remedies_noted(analysis.table.receipt.given):
+        _ = analysis.result  # so that a refusal comes from this call, and not from a later line
+    return analysis
+
+
+def unfitted(
+    data: pd.DataFrame | str | Path | Table,
+    target: str | None = None,
+    features: Sequence[str] | None = None,
+    solver: str | Solver | None = None,
+    improve: bool | Callable[[int], object] = False,
+    all_columns: bool = False,
+    progress: Callable[[float], object] | None = None,
+    **options: Any,
+) -> Analysis:
+    """What `analyse` fits. A comparison fits its two in turn, to hold one design at a time."""
     named = {"target": target, "features": features}
     given = {name: each for name, each in named.items() if each is not None} | options
     keywords = Keywords.of(given, list(data.columns) if isinstance(data, pd.DataFrame) else [])
@@ -105,7 +122,6 @@ def analyse(
             analysis = analysis.improve(improve if callable(improve) else None).best
         if project and "start" not in options:
             analysis = analysis.with_solver(suited(chosen, analysis.design))
-        _ = analysis.result  # so that a refusal comes from this call, and not from a later line
     return analysis
 
 

@@ -11,7 +11,7 @@ from mlr_app import phrases
 from mlr_app.analysis.analysis import Analysis
 from mlr_app.analysis.checks.error_change import NOTICEABLE
 from mlr_app.analysis.design.encoding import Encoding
-from mlr_app.analysis.design.matrix import split_rows
+from mlr_app.analysis.design.matrix import refuse_open_questions, split_rows
 from mlr_app.analysis.design.rows import select_rows
 from mlr_app.analysis.design.spec import Spec
 from mlr_app.analysis.inference.fitting import Result
@@ -154,6 +154,7 @@ def compare(pinned: Analysis, current: Analysis) -> Comparison:
 
 def _training_lines(analysis: Analysis) -> np.ndarray:
     table, spec = analysis.table, analysis.spec
+    refuse_open_questions(table, spec.columns)
     spec.validate(table)
     return table.frame.index.to_numpy()[split_rows(select_rows(table, spec).usable, spec)[0]]
 

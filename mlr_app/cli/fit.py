@@ -11,7 +11,7 @@ from click.shell_completion import split_arg_string
 
 from mlr_app import limits
 from mlr_app.analysis.comparison import compare
-from mlr_app.api import Analysis, analyse
+from mlr_app.api import Analysis, unfitted
 from mlr_app.cli.file_options import FILE_OPTIONS, contents_of, paths_from
 from mlr_app.cli.improving import reproducing_options
 from mlr_app.cli.model_options import MODEL_OPTIONS, keywords_from
@@ -41,14 +41,14 @@ def fit_command(
         refuse_overwriting(file, list(paths.values()))
         reading = _typed(vars(read_options_from(given)))
         options = _typed(keywords_from(given)) | reading
-        analysis = analyse(
+        analysis = unfitted(
             file, improve=improve and progress.search, progress=progress.read, **options
         )
 
         comparison = None
         if compare_with is not None:
             progress.step = "Comparing"
-            analysis = replace(analysis)  # without its fit, so that one design is held at a time
+            analysis = replace(analysis)  # without any design that a search or a project made
             is_partly_read = not improve and {"target", "features"} <= options.keys()
             if is_partly_read and file.stat().st_size > limits.WHOLE_FILE_BYTES:
                 other = _other_model(compare_with, analysis, file, reading)
@@ -56,8 +56,8 @@ def fit_command(
                 other = _other_model(compare_with, analysis, analysis.table, {})
             comparison = compare(other, analysis)
 
-        progress.step = "Checking"
         _ = analysis.result
+        progress.step = "Checking"
         with ThreadPoolExecutor(1) as pool:  # both go back to the rows, so they take a core each
             pool.submit(lambda: analysis.scores)
             _ = analysis.checks
@@ -86,4 +86,4 @@ def _other_model(
     other = click.Command("fit", params=[*MODEL_OPTIONS], add_help_option=False)
     given = keywords_from(other.make_context("--compare-with", split_arg_string(options)).params)
     given.setdefault("target", analysis.spec.target)
-    return replace(analyse(data, **given, **reading))
+    return unfitted(data, **given, **reading)

@@ -227,3 +227,16 @@ def test_the_command_holds_one_design_at_a_time(run, other):
         peaks.append(tracemalloc.get_traced_memory()[1])
         tracemalloc.stop()
     assert peaks[1] < 1.25 * peaks[0]
+
+
+def test_the_command_builds_each_design_once(run, shop, monkeypatch):
+    built = []
+
+    def recording(table, spec):
+        built.append(spec.features)
+        return build_design(table, spec)
+
+    monkeypatch.setattr("mlr_app.analysis.analysis.build_design", recording)
+    options = "--target sales --feature size --compare-with '--feature age'"
+    assert run(shop.to_csv(index=False), options).exit == 0
+    assert built == [("age",), ("size",)]
