@@ -90,8 +90,7 @@ def test_a_surface_passes_through_its_handles_and_descent_starts_there(wide_shop
     shape, rows = first["shape"][0], workspace.analysis.design.training
     assert unpacked(scene["basis"])[hand["vertices"]] @ shape == pytest.approx(heights)
     sticks = scene["sticks"]["tips"][-1] - unpacked(scene["sticks"]["basis"]) @ shape
-    if "interactions" not in model:  # one with a held feature has a slope for each of its values
-        assert 2 * first["loss"][0, 0] == pytest.approx(np.average(sticks**2, weights=rows.weights))
+    assert 2 * first["loss"][0, 0] == pytest.approx(np.average(sticks**2, weights=rows.weights))
     assert dragged["loss"][0] == pytest.approx(first["loss"][0])
 
 

@@ -157,6 +157,12 @@ class Scene:
         """Which terms vary across the picture."""
         return np.asarray(np.ptp(self.grid_terms, axis=0) > 0)
 
+    @lazy
+    def drawn_alone(self) -> np.ndarray:
+        """Which of those have no held feature: they move a row's fit just as the surface moves."""
+        held, terms = {each.name for each in self.held}, self.optimum.design.encoding.terms
+        return np.asarray(self.moving & [held.isdisjoint(term.features) for term in terms])
+
     def _terms(self, shown: list[Vector]) -> Matrix:
         columns = {feature.name: np.full(len(shown[0]), feature.typical) for feature in self.held}
         columns |= {axis.feature.name: each for axis, each in zip(self.axes, shown, strict=True)}

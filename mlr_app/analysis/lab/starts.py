@@ -93,7 +93,7 @@ class Handles:
         # Each row is a change of the parameters that moves the surface by about one.
         levers = np.diag(1 / np.append(1, np.where(scene.moving, np.ptp(terms, axis=0), 1)))
         levers[1:, 0] = -terms.mean(axis=0) * levers.diagonal()[1:] * problem.fit_intercept
-        levers = levers[np.intersect1d(np.flatnonzero([True, *scene.moving]), space.free)]
+        levers = levers[np.intersect1d(np.flatnonzero([True, *scene.drawn_alone]), space.free)]
         heights = np.column_stack([np.ones(len(terms)), terms])  # times the parameters
         freedom = heights @ levers.T
         vertices = _furthest_apart(freedom, scene.grid[:, 0])
