@@ -12,6 +12,7 @@ from numpy.testing import assert_allclose
 
 from mlr_app import limits
 from mlr_app.analysis.design.spec import Spec
+from mlr_app.api import analyse
 from mlr_app.export import formula
 from mlr_app.export.workbook import READY_ROWS, workbook_xlsx
 from tests.app.models import AWKWARD, ELABORATE, analysis_of, dated, scored
@@ -55,6 +56,16 @@ def rows(shop):
     for place, name in enumerate(["size", "share", "town", "shop", "floor", "stamp"]):
         rows.loc[place + 8 :: 19, name] = None
     return rows
+
+
+def test_a_zoned_example_is_the_clock_time_that_its_parts_came_from():
+    when = pd.date_range("2024-03-01 09:00", periods=40, freq="12h", tz="Asia/Tokyo")
+    frame = pd.DataFrame({"when": when, "y": np.random.default_rng(0).normal(size=40)})
+    book = workbook_xlsx(analyse(frame, date_parts=[("when", "hour")]))
+    assert (
+        str(openpyxl.load_workbook(io.BytesIO(book))["Predict"]["B2"].value)
+        == "2024-03-01 09:00:00"
+    )
 
 
 def _shares():
