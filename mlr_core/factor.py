@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mlr_core.blocks import BLOCK_CELLS, mean_products, shifted_blocks
+from mlr_core.blocks import BLOCK_CELLS, shifted_blocks
 from mlr_core.inputs import Mask, Matrix, Vector
 from mlr_core.lazy import lazy
 from mlr_core.short_repr import ShortRepr
@@ -13,6 +13,7 @@ from mlr_core.summary import Standardised
 
 # Cross-products lose about log10 of the largest variance inflation factor in digits.
 INFLATION_LIMIT = 1e5
+WEAK_VARIANCE = 0.1  # along a direction with less, the cross-products lose more than a digit
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -77,20 +78,42 @@ def rotated_root(
 
     Rounding hides the weak directions of the cross-products, but not which way they lie. With X
     turned to the eigenvectors, each has a column of its own, whose products keep their digits.
+    Only those columns need the rows again.
     """
     centre, scale, gram = standardised
     varies = np.flatnonzero(gram.diagonal()[:-1] > 0)
     axes, block = np.zeros_like(gram), np.ix_(varies, varies)
-    axes[block], axes[-1, -1] = np.linalg.eigh(gram[block]).eigenvectors, 1
-    shares = None if weights is None else weights / weights.sum()
+    variances, axes[block] = np.linalg.eigh(gram[block])
+    axes[-1, -1], weak = 1, varies[variances < WEAK_VARIANCE]
     target, origin = (y - centre[-1]) / scale[-1], np.append(centre[:-1], 0)
-    products = mean_products(X, target, shares, origin, axes[:-1, :-1] / scale[:-1, None])
-    offset, squares = centred * products[:, 0], products[:, 1:]  # rounding leaves a little mean
-    lengths = np.sqrt(squares.diagonal())
+    turn = axes[:-1, weak] / scale[:-1, None]
+    with_own, with_given = _turned_products(X, target, weights, origin, turn)
+    moments = with_given / np.append(scale[:-1], 1) @ axes
+    moments[:, weak] = with_own
+    squares = axes.T @ gram @ axes
+    squares[weak] = moments[1:] - centred * np.outer(moments[0, weak], moments[0])
+    squares[:, weak] = squares[weak].T
+    lengths = np.sqrt(np.abs(squares.diagonal()))
+    lengths[weak] = np.sqrt(with_own[1:].diagonal())  # with what rounding left of the mean
     units = np.where(lengths > 0, lengths, 1)
-    values, vectors = np.linalg.eigh((squares - np.outer(offset, offset)) / units / units[:, None])
+    values, vectors = np.linalg.eigh(squares / units / units[:, None])
     root: Matrix = np.sqrt(np.maximum(values, 0))[:, None] * vectors.T * lengths @ axes.T
     return root
+
+
+def _turned_products(
+    X: Matrix, y: Vector, weights: Vector | None, origin: Vector, turn: Matrix
+) -> tuple[Matrix, Matrix]:
+    """The mean products of `[1 T]` with T and with `[X y]`, all shifted, for `T = X @ turn`."""
+    size, count = max(BLOCK_CELLS // len(origin), 2000), turn.shape[1]
+    shares = np.broadcast_to(1 / len(y), len(y)) if weights is None else weights / weights.sum()
+    with_own, with_given = np.zeros((count + 1, count)), np.zeros((count + 1, len(origin)))
+    for rows, block in shifted_blocks(X, y, origin, size):
+        turned = turn.T @ block[1:-1]
+        weighted = np.vstack([block[0], turned]) * shares[rows]
+        with_own += weighted @ turned.T
+        with_given += weighted @ block[1:].T
+    return with_own, with_given
 
 
 def triangular(rows: Matrix) -> Matrix:
