@@ -7,6 +7,7 @@ import numpy as np
 from mlr_core.inputs import FitError, Indices, Vector, require_number, require_whole
 from mlr_core.problem import Problem
 from mlr_core.summary import Summary
+from mlr_core.threads import map_folds
 
 
 def hold_out(count: int, fraction: float, seed: int = 0) -> tuple[Indices, Indices]:
@@ -61,8 +62,8 @@ class Folds:
     @classmethod
     def labelled(cls, problem: Problem, labels: Indices) -> "Folds":
         """Given each row's fold, numbered from 0."""
-        turns = range(int(labels.max()) + 1)
-        return cls(labels, [problem.summarise(np.flatnonzero(labels == turn)) for turn in turns])
+        rows = [np.flatnonzero(labels == fold) for fold in range(int(labels.max()) + 1)]
+        return cls(labels, map_folds(problem.summarise, rows, len(problem.centre)))
 
     def training(self, fold: int) -> Summary:
         """The summary of all other folds. Adding them cannot cancel, as subtracting one could."""

@@ -1,16 +1,56 @@
-"""Minimise `b @ hessian @ b / 2 - correlations @ b + threshold * |b|_1`, at falling thresholds."""
+"""Minimise `b @ (gram + ridge) @ b / 2 - correlations @ b + threshold * |b|_1`, along a path.
 
-from collections.abc import Iterator
+A quick method that suits the number of columns guesses each minimum. Whatever guess then fails the
+optimality conditions, or is missing, is left to `active_set`, which is slow and sure.
+"""
+
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 
-from mlr_core.inputs import EPSILON, Indices, Matrix, Vector
+from mlr_core.inputs import EPSILON, Indices, Mask, Matrix, Vector
 
 BLOCK_ROUNDS = 8  # exchanging many slopes at once is quick but can cycle; one at a time cannot
 MOST_ROUNDS = 100
-WIDE = 200  # columns: with fewer, a solve at each penalty is quick
+NARROW, WIDE = 16, 200  # columns
 SLOWEST_PACE = 0.7  # the share of its gap that a step leaves: beyond it, the solves are quicker
 LARGEST_INVERSE = 1e8  # a pivot with a larger inverse would ruin the tableau's digits
+NUDGE = 1e-13  # between dependent columns, sends a step far along the flat valley, to a zero
+
+
+def solve_path(
+    gram: Matrix, correlations: Vector, thresholds: Vector, ridges: Vector, tolerance: float
+) -> tuple[Matrix, bool]:
+    """The slopes at each of the falling thresholds, and whether the last are optimal."""
+    quick: Iterable[Vector] = ()
+    if len(gram) <= NARROW:
+        quick = stacked_path(gram, correlations, thresholds, ridges)
+    elif not ridges.any():  # only then is the Hessian the same throughout, as pivoting needs
+        quick = pivoted_path(gram, correlations, thresholds)
+    elif len(gram) >= WIDE:
+        quick = proximal_path(gram, correlations, thresholds, ridges, tolerance)
+    slopes, guessed = np.zeros((len(thresholds), len(gram))), 0
+    for guessed, guess in enumerate(quick, 1):
+        slopes[guessed - 1] = guess
+
+    downhill = correlations - slopes @ gram - ridges[:, None] * slopes
+    breaches = _breaches(slopes, np.sign(slopes), downhill, thresholds[:, None], tolerance)
+    optimal = np.asarray(~breaches.any(axis=1))
+    hessian = gram.copy()
+    for i in np.flatnonzero(~optimal).tolist():
+        np.fill_diagonal(hessian, gram.diagonal() + ridges[i])
+        start = slopes[i if i < guessed else max(i - 1, 0)]
+        slopes[i], optimal[i] = active_set(hessian, correlations, thresholds[i], start, tolerance)
+    return slopes, bool(optimal[-1])
+
+
+def _breaches(
+    slopes: Vector, signs: Vector, downhill: Vector, threshold: float | Vector, tolerance: float
+) -> Mask:
+    """Where the penalty does not balance an active slope's gradient, or hold another at zero."""
+    slack = tolerance + 8 * EPSILON * np.abs(slopes).sum(axis=-1, keepdims=True)
+    held: Mask = np.abs(downhill - threshold * signs) <= slack + threshold * (signs == 0)
+    return ~held
 
 
 def active_set(
@@ -25,19 +65,16 @@ def active_set(
     slopes, signs = start.copy(), np.sign(start)
     for _ in range(100 + 20 * len(correlations)):
         downhill = correlations - hessian @ slopes
-        slack = tolerance + 8 * EPSILON * np.abs(slopes).sum()
+        breaches = _breaches(slopes, signs, downhill, threshold, tolerance)
         active = signs.nonzero()[0]
-        unbalanced = downhill[active] - threshold * signs[active]
-        if np.abs(unbalanced).max(initial=0) <= slack:
-            entering = (np.abs(downhill) > threshold + slack) & (signs == 0)
-            if not entering.any():
+        if not breaches[active].any():
+            if not breaches.any():
                 return slopes, True
-            signs[entering] = np.sign(downhill[entering])
+            signs[breaches] = np.sign(downhill[breaches])
             continue
         block = hessian[active][:, active]
-        # Between dependent columns this sends the step far along the flat valley, to a zero.
-        block.flat[:: len(active) + 1] *= 1 + 1e-13
-        step = np.linalg.solve(block, unbalanced)
+        block.flat[:: len(active) + 1] *= 1 + NUDGE
+        step = np.linalg.solve(block, downhill[active] - threshold * signs[active])
         crossing = (slopes[active] + step) * signs[active] < 0
         if crossing.any():
             reach = -slopes[active[crossing]] / step[crossing]
@@ -49,11 +86,33 @@ def active_set(
     return slopes, False
 
 
+def stacked_path(gram: Matrix, correlations: Vector, thresholds: Vector, ridges: Vector) -> Matrix:
+    """Block principal pivoting at every threshold at once, up to the first that does not settle."""
+    identity, limits = np.eye(len(gram)), thresholds[:, None]
+    hessians = gram * (1 + NUDGE * identity) + ridges[:, None, None] * identity
+    signs = np.sign(correlations) * (np.abs(correlations) > limits)
+    for _ in range(BLOCK_ROUNDS):
+        active = signs != 0
+        blocks = np.where(active[:, None] & active[..., None], hessians, identity)
+        slopes = _solve_each(blocks, active * correlations - limits * signs)
+        downhill, before = correlations - slopes @ gram, signs
+        entering = np.sign(downhill) * (np.abs(downhill) > limits)
+        signs = np.where(active, signs * (slopes * signs > 0), entering)
+        if not (unsettled := (signs != before).any(axis=1)).any():
+            break
+    slopes += _solve_each(blocks, NUDGE * gram.diagonal() * slopes)  # which undoes the nudge
+    return slopes[~np.logical_or.accumulate(unsettled)]
+
+
+def _solve_each(matrices: Matrix, sides: Matrix) -> Matrix:
+    return np.asarray(np.linalg.solve(matrices, sides[..., None])[..., 0], np.float64)
+
+
 def pivoted_path(hessian: Matrix, correlations: Vector, thresholds: Vector) -> Iterator[Vector]:
     """The minimum at each threshold in turn, for about the cost of one inversion in all.
 
     This is block principal pivoting: exchange the slopes that break the optimality conditions
-    until none does. Rounding builds up, so check the results. It ends early at dependent columns.
+    until none does. Rounding builds up, and it ends early at dependent columns.
     """
     tableau = _Tableau(hessian, correlations)
     for threshold in thresholds.tolist():
@@ -78,10 +137,8 @@ def proximal_path(
     """The minimum at each threshold and ridge in turn, by soft-thresholded heavy-ball steps.
 
     One matrix product moves them all, which beats a solve for each where the columns are many and
-    not too collinear. It ends at the first that has not settled, so check the results.
+    not too collinear. It ends at the first that has not settled.
     """
-    if len(gram) < WIDE:
-        return
     least, most = np.sqrt(np.abs(np.linalg.eigvalsh(gram)[[0, -1], None] + ridges))
     rates, pace = 4 / (most + least) ** 2, (most - least) / (most + least)
     rows = np.flatnonzero(pace <= SLOWEST_PACE)

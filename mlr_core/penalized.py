@@ -8,10 +8,11 @@ from numpy.typing import ArrayLike
 from mlr_core.direct import Exact
 from mlr_core.folds import Folds
 from mlr_core.inputs import Matrix, Vector, as_vector, require_number
-from mlr_core.lasso import active_set, pivoted_path, proximal_path
+from mlr_core.lasso import solve_path
 from mlr_core.problem import Problem
 from mlr_core.solution import LEAST_SQUARES, Objective, PenaltyPath, Solution, Status
 from mlr_core.summary import Standardised, Summary
+from mlr_core.threads import map_folds
 
 PENALTIES = 100
 FOLDS = 10
@@ -81,7 +82,8 @@ class Penalised:
         standardised = _scaled(problem.summary, problem.fit_intercept)
         if self.l1_ratio == 0 and alphas.min() < FAINT_RIDGE:
             return _faint_ridge(problem, standardised, alphas), True
-        grid = _grid(standardised, self.l1_ratio)[::10]  # each fit starts from the one before
+        # Each fit starts from the one before. The lasso's pivots are quickest in small steps.
+        grid = _grid(standardised, self.l1_ratio)[:: 1 if self.l1_ratio == 1 else 10]
         rising = np.union1d(grid[grid > alphas.min()], alphas)
         fits, converged = _path_fits(standardised, rising[::-1], self.l1_ratio, TOLERANCE)
         return fits[::-1][rising.searchsorted(alphas)], converged
@@ -125,10 +127,12 @@ def _path(problem: Problem, l1_ratio: float) -> PenaltyPath:
     standardised = _scaled(problem.summary, problem.fit_intercept)
     alphas, unit = _grid(standardised, l1_ratio), float(standardised.scale[-1])
     folds = problem.cached(Folds.of, FOLDS, 0)
-    errors = np.empty((len(folds.summaries), len(alphas)))
-    for fold, held_out in enumerate(folds.summaries):
+
+    def errors_of(fold: int) -> Vector:
         fits, _ = _path_fits(_scaled(folds.training(fold), problem.fit_intercept), alphas, l1_ratio)
-        errors[fold], _ = held_out.mean_squared_error(fits, unit)
+        return folds.summaries[fold].mean_squared_error(fits, unit)[0]
+
+    errors = np.array(map_folds(errors_of, range(len(folds.summaries)), len(problem.centre)))
     error = folds.shares @ errors
     spread = np.sqrt(folds.shares @ (errors - error) ** 2 / (len(errors) - 1))
     fits, _ = _path_fits(standardised, alphas, l1_ratio)
@@ -174,17 +178,9 @@ def _path_fits(
         gram[repeats] = gram[:, repeats] = 0
     with np.errstate(over="ignore"):
         thresholds = np.minimum(alphas * l1_ratio / standardised.scale[-1], 1e300)
-    # Only the lasso's Hessian is the same at every penalty, as pivoting needs.
-    if l1_ratio == 1:
-        guesses = pivoted_path(gram, correlations, thresholds)
-    else:
-        guesses = proximal_path(gram, correlations, thresholds, alphas * (1 - l1_ratio), tolerance)
-    slopes, converged, hessian = np.zeros((len(alphas) + 1, len(gram))), True, gram.copy()
-    for i, (alpha, threshold) in enumerate(zip(alphas.tolist(), thresholds.tolist(), strict=True)):
-        np.fill_diagonal(hessian, gram.diagonal() + alpha * (1 - l1_ratio))
-        start = next(guesses, slopes[i])
-        slopes[i + 1], converged = active_set(hessian, correlations, threshold, start, tolerance)
-    return standardised.unstandardise(slopes[1:]), converged
+    ridges = alphas * (1 - l1_ratio)
+    slopes, converged = solve_path(gram, correlations, thresholds, ridges, tolerance)
+    return standardised.unstandardise(slopes), converged
 
 
 def _faint_ridge(problem: Problem, standardised: Standardised, alphas: Vector) -> Matrix:

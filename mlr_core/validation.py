@@ -1,5 +1,7 @@
 """Cross-validated error of any solver."""
 
+from functools import partial
+
 import numpy as np
 
 from mlr_core.blocks import shifted_blocks
@@ -9,6 +11,7 @@ from mlr_core.folds import Folds
 from mlr_core.inputs import FitError, Matrix, Vector
 from mlr_core.metrics import mean_squared_error
 from mlr_core.problem import CANCELLATION_LIMIT, Problem, Solver
+from mlr_core.threads import map_folds
 
 EXACT = Exact()
 
@@ -33,9 +36,8 @@ def cross_validated_error(
     """
     split = problem.cached(Folds.of, folds, seed)
     errors = []
-    for fold, summary in enumerate(split.summaries):
-        parameters = _train(problem, solver, split, fold)
-        error, size = summary.mean_squared_error(parameters)
+    for fold, parameters in enumerate(fits_by_fold(problem, solver, split)):
+        error, size = split.summaries[fold].mean_squared_error(parameters)
         if not error > CANCELLATION_LIMIT * size:
             X, y, weights = problem.take(np.flatnonzero(split.labels == fold))
             error = np.array(mean_squared_error(y, parameters[0] + X @ parameters[1:], weights))
@@ -45,17 +47,18 @@ def cross_validated_error(
 
 def out_of_fold_predictions(problem: Problem, solver: Solver, folds: int, seed: int) -> Vector:
     """Each row's prediction from a fit to the other folds, dealt as in `cross_validated_error`."""
-    split, X = problem.cached(Folds.of, folds, seed), problem.rows[0]
-    fits = fits_by_fold(problem, solver, split)
-    predictions: Vector = fits[split.labels, 0]
-    for column, slopes in zip(X.T, fits.T[1:], strict=True):
-        predictions += column * slopes[split.labels]
+    split = problem.cached(Folds.of, folds, seed)
+    predictions = np.empty(len(split.labels))
+    for fold, parameters in enumerate(fits_by_fold(problem, solver, split)):
+        rows = np.flatnonzero(split.labels == fold)
+        predictions[rows] = parameters[0] + problem.take(rows)[0] @ parameters[1:]
     return predictions
 
 
 def fits_by_fold(problem: Problem, solver: Solver, split: Folds) -> Matrix:
     """For each fold, the parameters of a fit to the others."""
-    return np.array([_train(problem, solver, split, fold) for fold in range(len(split.summaries))])
+    train = partial(_train, problem, solver, split)
+    return np.array(map_folds(train, range(len(split.summaries)), len(problem.centre)))
 
 
 def _train(problem: Problem, solver: Solver, split: Folds, fold: int) -> Vector:

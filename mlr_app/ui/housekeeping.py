@@ -14,6 +14,8 @@ import pyarrow as pa
 from streamlit.runtime import Runtime
 from threadpoolctl import threadpool_limits
 
+from mlr_core.threads import fold_threads
+
 SWEEP_SECONDS = 10
 
 
@@ -26,7 +28,8 @@ async def housekeeping(_: object) -> AsyncIterator[None]:
     # Sessions already share the cores. BLAS threads that wait for a busy one cost seconds.
     threadpool_limits(1, "blas")
     sweeper = asyncio.create_task(_sweep())
-    yield
+    with fold_threads():
+        yield
     sweeper.cancel()
 
 

@@ -1,9 +1,22 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 import sklearn.metrics
 from numpy.testing import assert_allclose, assert_array_equal
 
-from mlr_core import SGD, Exact, FitError, Problem, Ridge, cross_validated_error, hold_out, metrics
+from mlr_core import (
+    SGD,
+    Exact,
+    FitError,
+    Lasso,
+    Problem,
+    Ridge,
+    cross_validated_error,
+    hold_out,
+    metrics,
+)
+from mlr_core.threads import WIDE, fold_threads
 from tests.core.reference import table, weights_for
 
 SCORES = ["mean_squared_error", "root_mean_squared_error", "mean_absolute_error", "r2_score"]
@@ -76,3 +89,20 @@ def test_scores_of_a_constant_target():
 def test_scores_refuse_bad_input(predicted):
     with pytest.raises(FitError, match="y_pred"):
         metrics.mean_squared_error([1, 2, 3], predicted)
+
+
+@pytest.mark.parametrize("solver", [Exact(), Lasso(), Ridge(0.1)], ids=repr)
+def test_folds_in_threads_give_the_same_digits(solver):
+    random = np.random.default_rng(0)
+    X = random.normal(size=(600, WIDE))
+    y = X[:, :5].sum(axis=1) + random.normal(size=600)
+
+    def outcome():
+        problem = Problem(X, y)
+        solution = solver.solve(problem)
+        fixed = replace(solver, alpha=solution.alpha) if solution.path else solver
+        return solution.parameters.tolist(), cross_validated_error(problem, fixed)
+
+    alone = outcome()
+    with fold_threads(3):
+        assert outcome() == alone
