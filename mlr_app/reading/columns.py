@@ -140,7 +140,8 @@ def _is_borne_out(column: Column, reading: Numbers | Dates, read: int, unread: P
     if isinstance(reading, Dates):
         return read > len(unread)
     # Postcodes and product numbers have leading zeros. Shorter ones are months and bearings.
-    is_padded = _all_match(cells[:20], DIGIT_CODE) and pc.any(pc.starts_with(cells, "0")).as_py()
+    are_codes = all(re.match(DIGIT_CODE, cell.as_py() or "") for cell in cells[:20])
+    is_padded = are_codes and pc.any(pc.starts_with(cells, "0")).as_py()
     if is_padded and read and _all_match(cells, DIGIT_CODE):
         column.note("has leading zeros, so it is read as labels. Set its type to use the numbers.")
         return False

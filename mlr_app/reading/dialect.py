@@ -15,7 +15,7 @@ from mlr_app.phrases import quote
 from mlr_app.reading.grid import HEAD_RECORDS, Record
 from mlr_app.reading.names import fold
 from mlr_app.reading.receipt import Receipt
-from mlr_app.reading.spelling import VALUES, Look, look
+from mlr_app.reading.spelling import DIGIT, VALUES, Look, look
 
 # Ties go to the earliest: commas and spaces also occur inside numbers and labels.
 SEPARATORS = {
@@ -119,8 +119,7 @@ def usual_width(records: list[Record]) -> int:
 
 def _rows_of_values(records: list[Record]) -> list[Record]:
     width = usual_width(records)
-    regular = (record for record in records if len(record.cells) == width)
-    return [r for r in regular if any(look(cell) in VALUES for cell in filter(None, r.cells))]
+    return [record for record in records if len(record.cells) == width and record.has_values]
 
 
 def _structure(records: list[Record], rows: list[Record], names: Collection[str]) -> list[float]:
@@ -129,6 +128,7 @@ def _structure(records: list[Record], rows: list[Record], names: Collection[str]
     is_named = names and any({*map(fold, names)} <= {*map(fold, r.cells)} for r in records[:20])
     above = [len(record.cells) for record in records if rows and record.line < rows[0].line]
     header_width, below = above[-1] if above else width, records[len(above) :]
+    below = [r for r in below if any(map(DIGIT.search, r.cells))] or below  # a note has any width
     return [
         2 if is_named else width == len(names),
         # R writes no name for its first column, and some programs end each row with a separator.

@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 from mlr_app.memo import lazy
 from mlr_app.phrases import shorten
 from mlr_app.reading.receipt import Receipt, Skipped
-from mlr_app.reading.spelling import Look, look
+from mlr_app.reading.spelling import VALUES, Look, look
 
 Positions = NDArray[np.intp]
 HEAD_RECORDS = 120  # enough to find the table by
@@ -32,6 +32,10 @@ class Record:
     @lazy
     def filled(self) -> list[int]:
         return [position for position, cell in enumerate(self.cells) if cell.strip()]
+
+    @property
+    def has_values(self) -> bool:
+        return any(look(cell) in VALUES for cell in filter(None, self.cells))
 
     @property
     def text(self) -> str:

@@ -29,7 +29,7 @@ class TypicalRows:
         # Empty columns do not count: spreadsheets may save thousands of them.
         check_width(self.width if self.width > limits.SHEET_COLUMNS else len(regular[-1].filled))
         # The later records are the likeliest to be data.
-        valued = [r for r in regular[-3 * ROWS_JUDGED :] if not set(r.looks).isdisjoint(VALUES)]
+        valued = [record for record in regular[-3 * ROWS_JUDGED :] if record.has_values]
         self.sample = (valued[len(valued) // 3 :] or regular)[-ROWS_JUDGED:]
         in_use = {position for record in self.sample for position in record.filled}
         self.first_column, self.has_one_column = min(in_use), len(in_use) == 1

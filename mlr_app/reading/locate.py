@@ -45,7 +45,7 @@ def locate(page: DelimitedText | Sheet, request: ReadRequest, receipt: Receipt) 
     for record in ragged:
         reason = f"{count(len(record.cells), 'field')} instead of {len(layout.names)}"
         reason = "a value in no column" if len(record.cells) == len(layout.names) else reason
-        if not expected and (record.is_comment or set(record.looks).isdisjoint(VALUES)):
+        if not expected and (record.is_comment or not record.has_values):
             reason = "a note"
         else:
             receipt.row_faults[record.line] = f"The row has {reason}."

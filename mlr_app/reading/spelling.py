@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from enum import Enum, auto
+from enum import IntEnum, auto
 from typing import NamedTuple
 
 import pyarrow.csv
@@ -31,7 +31,7 @@ def _digits(decimal: str, thousands: str) -> re.Pattern[str]:
 
 
 _DIGITS = {".": _digits(".", ","), ",": _digits(",", ".")}  # by decimal mark
-_PLAINEST, _DIGIT = re.compile(r"-?[0-9]{1,30}(?:\.[0-9]{1,30})?"), re.compile(r"\d")
+_PLAINEST, DIGIT = re.compile(r"-?[0-9]{1,30}(?:\.[0-9]{1,30})?"), re.compile(r"\d")
 
 _MONTH = r"(?i:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-zA-Z]{0,6}\.?"
 _DAY, _YEAR = r"[0-9]{1,2}(?:st|nd|rd|th|\.)?", r"(?:[0-9]{4}|[0-9]{2})"
@@ -94,7 +94,7 @@ def is_gap(cell: str) -> bool:
     return bool(_GAP_SIGN.fullmatch(cell)) or cell.lower().replace(".", "").strip("<>") in _NULLS
 
 
-class Look(Enum):
+class Look(IntEnum):  # which hashes far faster than a plain Enum
     BLANK = auto()
     GAP = auto()  # stands in for a value, as NA and <5 do
     NUMBER = auto()
@@ -110,7 +110,7 @@ def look(cell: str) -> Look:
     """What one cell seems to be, with no knowledge of its column."""
     if _PLAINEST.fullmatch(cell):
         return Look.NUMBER
-    if len(cell) > 80 or not _DIGIT.search(cell):
+    if len(cell) > 80 or not DIGIT.search(cell):
         return Look.BLANK if not cell.strip() else Look.GAP if is_gap(cell) else Look.WORD
     cell = unicodedata.normalize("NFKC", cell).strip()
     number = parse_number(cell)

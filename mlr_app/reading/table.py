@@ -37,6 +37,7 @@ class Table:
     _read_cells: Callable[[], pd.DataFrame] = field(repr=False)
     row_faults: dict[int, str]  # why a row to be scored could not be read, by line
     cell_faults: dict[str, dict[int, str]]  # and why a cell could not, by column and line
+    _arrays: dict[str, np.ndarray] = field(default_factory=dict, init=False, repr=False)
     _extents: dict[str, Extent] = field(default_factory=dict, init=False, repr=False)
 
     @lazy
@@ -51,7 +52,9 @@ class Table:
         """A column as doubles, with NaN for gaps. Dates are days since 1970-01-01."""
         if self.kinds[name] is Kind.LABEL:
             raise InputError(f'"{name}" holds labels, not numbers. Choose another column.')
-        values = self.frame[name].to_numpy()
+        if name not in self._arrays:  # pandas takes longer to find a column than NumPy to sum it
+            self._arrays[name] = self.frame[name].to_numpy()
+        values = self._arrays[name]
         if self.kinds[name] is Kind.DATE:
             values = (values - np.datetime64("1970-01-01")) / np.timedelta64(1, "D")
         return np.asarray(values, dtype=np.float64)

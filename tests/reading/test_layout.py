@@ -419,3 +419,10 @@ def test_total_of_one_column_beside_rates():
     rows = [f"{i % 7 + 20},{i % 5 + 1.5},{i % 11 + 60},{i * i % 37 + 0.25}" for i in range(20)]
     total = sum(i * i % 37 + 0.25 for i in range(20))
     assert len(read("\n".join(["a,b,c,y", *rows, f"24.9,3.1,61,{total}"])).frame) == 20
+
+
+def test_a_title_and_a_note_of_two_words_do_not_make_tabs_spaces():
+    rows = "".join(f"{n},5\t{n * n},25\n" for n in range(8))
+    table = read(f"Sales, 2024\nx\ty\n{rows}\nSource: generated\n")
+    assert list(table.frame) == ["x", "y"]
+    assert rows_of(table) == [(n + 0.5, n * n + 0.25) for n in range(8)]
