@@ -16,7 +16,7 @@ from mlr_app.memo import remembered
 from mlr_core import Descent, History, Matrix, Problem, Status
 from mlr_core.advice import RATES_SURVEYED, is_affordable, rate_ladder, round_numbers, survey
 
-HORIZONS = (5_000, 2_000, 1_000)  # how far ahead the sliders see: the furthest that is quick
+HORIZONS = (5_000, 2_000, 1_000)  # how far ahead the sliders see
 FIRST_STEPS = 120  # all of these are kept; of the rest, pairs of neighbours
 LATER_PAIRS = 140
 FIRST_STEPS_NEARBY = 30
@@ -36,13 +36,20 @@ def iteration_stops(descent: Descent) -> np.ndarray:
     return np.union1d(stops[stops % 1 == 0], descent.iterations).astype(int)
 
 
-def look_ahead(descent: Descent, problem: Problem) -> Descent | None:
-    """The descent with as many iterations as a whole fan can afford. None if that is too few."""
-    for horizon in (*HORIZONS, descent.iterations):
+def look_ahead(descent: Descent, problem: Problem, horizons: Sequence[int]) -> Descent | None:
+    """The descent, as far as the first horizon that a whole fan can afford. None if none can."""
+    for horizon in (*horizons, descent.iterations):
         longer = replace(descent, iterations=max(horizon, descent.iterations))
         if is_affordable(longer, problem, RATES_SURVEYED):
             return longer
     return None
+
+
+def fan_family(descent: Descent, problem: Problem) -> Descent | None:
+    """What the nearby runs share. It seldom changes with a slider, so that letting go is quick."""
+    covering = [horizon for horizon in sorted(HORIZONS) if horizon >= descent.iterations]
+    reach = look_ahead(descent, problem, covering)
+    return reach and replace(reach, learning_rate=None)
 
 
 @remembered()
@@ -51,7 +58,7 @@ def chosen_run(result: Result) -> Run:
     descent, problem, history = result.descent, result.design.problem, result.solution.history
     if history is None or descent is None:
         return Run(np.array([0]), result.solution.parameters[None])
-    solution, longer = result.solution, look_ahead(descent, problem)
+    solution, longer = result.solution, look_ahead(descent, problem, HORIZONS)
     if longer and longer != descent and len(history.loss) > descent.iterations:
         solution = longer.solve(problem)
         history = solution.history or history
@@ -97,7 +104,7 @@ def _recorded(descent: Descent, history: History, outlook: str = "") -> Run:
 
 
 def nearby_runs(descent: Descent, problem: Problem, stops: np.ndarray) -> list[Run]:
-    """One run for each rate of the ladder, of a descent that `look_ahead` gave."""
+    """One run for each rate of the ladder, of a descent that `fan_family` gave."""
     recorded = thinned(descent.iterations, FIRST_STEPS_NEARBY, stops)
     fan = descent.fan(problem, rate_ladder(descent, problem), recorded)
     foretold = survey(descent, problem)

@@ -3,6 +3,7 @@
 from pathlib import Path
 from typing import Any
 
+import msgspec
 import streamlit as st
 
 from mlr_app.ui.components import component
@@ -17,7 +18,9 @@ ANSWERED = "timeline answered"
 def timeline(data: dict[str, Any]) -> None:
     st.html(WEB / "charts.css")
     data = data | {"answered": st.session_state.get(ANSWERED, 0)}
-    component(WEB / "timeline.js")(key="timeline", data=data, on_asked_change=_answer)
+    # Streamlit's own encoder is ten times slower on numbers, and runs twice.
+    sent = {"json": msgspec.json.encode(data, enc_hook=float).decode()}
+    component(WEB / "timeline.js")(key="timeline", data=sent, on_asked_change=_answer)
 
 
 def step_table(headings: list[str], rows: dict[int, list[list[str]]]) -> None:

@@ -1,7 +1,6 @@
 """All that the timeline's script is sent. Each part is worked out only when it changes."""
 
 from contextlib import suppress
-from dataclasses import replace
 from typing import Any
 from uuid import uuid4
 
@@ -73,13 +72,10 @@ def _descent_data(
 ) -> dict[str, Any]:
     result, kept = current.analysis.result, current.choices.view.kept
     optimum, problem = current.analysis.at_optimum, result.design.problem
-    # Neither slider alters the nearby runs, so that letting go of one is quick.
-    reach = runs.look_ahead(descent, problem)
-    family = reach and replace(reach, learning_rate=None)
     stops = runs.iteration_stops(descent).tolist()
     data = {
         "sliders": descent_sliders(descent, result),
-        "fan": _nearby(optimum, views, family, stops),
+        "fan": _nearby(optimum, views, runs.fan_family(descent, problem), stops),
         "loss": views.loss_data(),
         "kept": _kept_data(result, views, kept),
         "canKeep": descent not in kept and len(kept) < runs.MOST_KEPT,

@@ -21,7 +21,7 @@ export default function render({ parentElement, data, setTriggerValue }) {
   if (!timelines.has(root)) timelines.set(root, new Timeline(root));
   const timeline = timelines.get(root);
   timeline.requests.send = (requests) => setTriggerValue("asked", requests);
-  timeline.receive(data);
+  timeline.receive(JSON.parse(data.json));
   return () => timeline.destroy();
 }
 
