@@ -24,14 +24,16 @@ from mlr_core.inputs import (
     Mask,
     Matrix,
     Vector,
-    as_rows,
+    as_matrix,
+    as_vector,
+    as_weights,
     counted_rows,
     rounding_of,
 )
 from mlr_core.lazy import lazy
 from mlr_core.refine import Refined, refine
 from mlr_core.solution import LEAST_SQUARES, Solution
-from mlr_core.sparse import SparseRows
+from mlr_core.sparse import Rows, SparseRows, take_rows
 from mlr_core.summary import Standardised, Summary
 
 T = TypeVar("T")
@@ -78,15 +80,18 @@ class Problem:
         self.fit_intercept = fit_intercept
         self.basis = basis
         self._cache: dict[Hashable, object] = {}
-        self._given: tuple[Matrix, Vector, Vector | None] | None = None
+        self._given: tuple[Rows, Vector, Vector | None] | None = None
         self.sparse_rows: SparseRows | None = None
         if isinstance(X, Summary):
             self.summary = X
         elif y is None:
             raise FitError("Fitting requires y to be passed, but the target y is None.")
         else:
-            self._given = as_rows(X, y, weights)
-            self._rounding, self.sparse_rows = rounding_of(X), SparseRows.of(*self.rows[:2])
+            given = X if isinstance(X, SparseRows) else as_matrix(X)
+            y, weights = as_vector(y, "y", len(given)), as_weights(weights, len(given))
+            self._given, self._rounding = (given, y, weights), rounding_of(X)
+            if isinstance(X, SparseRows) and (weights is None or weights.all()):
+                self.sparse_rows = X
             self.summary = self.summarise(slice(None))
 
     def __repr__(self) -> str:
@@ -102,10 +107,10 @@ class Problem:
             self._cache[key] = compute(self, *arguments)
         return cast(T, self._cache[key])
 
-    @property
+    @lazy
     def X(self) -> Matrix:
-        """The features, as given."""
-        return self._require_given()[0]
+        """The features, as given. Sparse ones are made dense."""
+        return np.asarray(self._require_given()[0])
 
     @property
     def y(self) -> Vector:
@@ -120,21 +125,18 @@ class Problem:
     @lazy
     def rows(self) -> tuple[Matrix, Vector, Vector | None]:
         """X, y and weights without the rows of zero weight."""
-        return counted_rows(*self._require_given())
+        return counted_rows(self.X, self.y, self.weights)
 
     def take(self, indices: Indices | slice) -> tuple[Matrix, Vector, Vector | None]:
         """Some of `rows`."""
-        X, y, weights = self.rows
-        by_column = X.flags.f_contiguous and not isinstance(indices, slice)
-        part = X.T.take(np.asarray(indices), axis=1).T if by_column else X[indices]
-        return part, y[indices], None if weights is None else weights[indices]
+        X, y, weights = self._take(indices)
+        return np.asarray(X), y, weights
 
     def summarise(self, indices: Indices | slice) -> Summary:
         """The summary of some of `rows`."""
-        weights = self.rows[2]
-        weights = None if weights is None else weights[indices]
-        summary = self.sparse_rows and self.sparse_rows.summary(indices, weights, self._rounding)
-        return summary or replace(Summary.of(*self.take(indices)), rounding=self._rounding)
+        X, y, weights = self._take(indices)
+        summary = X.summary(y, weights) if isinstance(X, SparseRows) else None
+        return summary or replace(Summary.of(X, y, weights), rounding=self._rounding)
 
     @lazy
     def standardised(self) -> Standardised:
@@ -277,7 +279,7 @@ class Problem:
     def to_raw(self, parameters: ArrayLike) -> Vector:
         """The coefficients of raw powers and products: a linear map, over any leading axes."""
         parameters = np.asarray(parameters, dtype=np.float64)
-        if self.basis is None:
+        if self.basis is None or not self.basis.centres.any():
             return parameters
         return self._folded(parameters @ self.basis.conversion.T, parameters)
 
@@ -320,7 +322,11 @@ class Problem:
             raw[..., j + 1] = own[..., j + 1]
         return raw
 
-    def _require_given(self) -> tuple[Matrix, Vector, Vector | None]:
+    def _take(self, indices: Indices | slice) -> tuple[Rows, Vector, Vector | None]:
+        X, y, weights = self._require_given() if self.sparse_rows else self.rows
+        return take_rows(X, indices), y[indices], None if weights is None else weights[indices]
+
+    def _require_given(self) -> tuple[Rows, Vector, Vector | None]:
         if self._given is None:
             raise FitError("This needs the rows, and only their summary was given. Pass X and y.")
         return self._given

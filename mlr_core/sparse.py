@@ -1,80 +1,90 @@
-"""Summarise a table of many indicator columns from the few cells in each row that are not zero."""
+"""A matrix of many indicator columns, held as the few cells of each row that may not be zero."""
 
-from dataclasses import dataclass
-from typing import Self
+from dataclasses import dataclass, replace
+from typing import Self, TypeAlias
 
 import numpy as np
 
-from mlr_core.inputs import Indices, Matrix, Vector
-from mlr_core.summary import Summary, is_near_mean, sampled_origin, sampled_rows
+from mlr_core.inputs import EPSILON, Indices, Matrix, Vector
+from mlr_core.short_repr import ShortRepr
+from mlr_core.summary import Summary, is_near_mean, sampled_origin
 
-SPARSITY = 16  # with fewer columns than this for each stored cell, a dense product is as quick
 EXTREME = 1e90  # beyond this size, or its inverse, squares need the dense summary's units
 
 
-@dataclass(frozen=True, eq=False)
-class SparseRows:
-    """The cells of `[X y]` that differ from `origin`, a typical value of each column.
+@dataclass(frozen=True, eq=False, repr=False)
+class SparseRows(ShortRepr):
+    """Row i has `values[:, i]` in `columns[:, i]`, and zero elsewhere. NumPy sees it as dense.
 
-    Row i has `values[:, i]` above the origin in `columns[:, i]`. Zeros pad the shorter rows.
+    Each of the few slots on the first axis has columns of its own: one, or a category's levels.
     """
 
-    origin: Vector
     columns: Indices
     values: Matrix
+    width: int
 
-    @classmethod
-    def of(cls, X: Matrix, y: Vector) -> Self | None:
-        """None unless every row is sparse, and every value of ordinary size."""
-        longest = X.shape[1] // SPARSITY - 1
-        if longest < 1:
-            return None
-        origin = sampled_origin(X, y)
-        if np.isinf(origin).any() or (sampled_rows(X) != origin[:-1]).sum(axis=1).max() > longest:
-            return None
-        differs = origin[:-1] != X
-        if np.count_nonzero(differs) > longest * len(y):
-            return None
-        cells = np.flatnonzero(differs.ravel("K"))  # in the order of memory, which is much quicker
-        rows, columns = np.unravel_index(cells, X.shape, "C" if differs.flags.c_contiguous else "F")
-        order = rows.argsort(kind="stable")
-        rows, columns, lengths = rows[order], columns[order], np.bincount(rows, minlength=len(y))
-        if lengths.max() > longest:
-            return None
-        places = np.arange(len(rows)) - (lengths.cumsum() - lengths)[rows], rows
-        shape = (lengths.max() + 1, len(y))
-        table = cls(origin, np.full(shape, X.shape[1]), np.zeros(shape))
+    @property
+    def shape(self) -> tuple[int, int]:
+        return len(self), self.width
+
+    def __len__(self) -> int:
+        return int(self.values.shape[1])
+
+    def __getitem__(self, rows: Indices | slice) -> Self:
+        return replace(self, columns=self.columns[:, rows], values=self.values[:, rows])
+
+    def __array__(self, dtype: None = None, copy: bool | None = None) -> Matrix:
+        dense = np.zeros(self.shape, order="F")
+        dense[np.arange(len(self)), self.columns] = self.values
+        return dense
+
+    def __matmul__(self, slopes: Vector) -> Vector:
+        product: Vector = np.einsum("ij,ij...->j...", self.values, slopes[self.columns])
+        return product
+
+    def summary(self, y: Vector, weights: Vector | None) -> Summary | None:
+        """None if it would be less accurate than the dense rows' summary."""
+        target = np.full((1, len(y)), self.width)
+        both = SparseRows(np.r_[self.columns, target], np.vstack([self.values, y]), self.width + 1)
         with np.errstate(over="ignore", invalid="ignore"):
-            table.columns[places] = columns
-            table.values[places] = X[rows, columns] - origin[columns]
-            table.values[-1] = y - origin[-1]
-        sizes = np.abs(table.values[table.values != 0])
-        return table if ((sizes > 1 / EXTREME) & (sizes < EXTREME)).all() else None
-
-    def summary(
-        self, rows: Indices | slice, weights: Vector | None, rounding: float
-    ) -> Summary | None:
-        """Of these rows, with these weights. None if the origin is too far from their mean."""
-        columns, values, width = self.columns[:, rows], self.values[:, rows], len(self.origin)
-        count = values.shape[1]
-        total_weight = float(count if weights is None else weights.sum())
+            origin, values = both._shifted()
+        sizes, width = np.abs(values[values != 0]), both.width
+        if not ((sizes > 1 / EXTREME) & (sizes < EXTREME)).all():
+            return None
+        total_weight = float(len(y) if weights is None else weights.sum())
         weighted = values * ((1 if weights is None else weights) / total_weight)
-        offset = np.bincount(columns.ravel(), weighted.ravel(), width).astype(np.float64)
-        products = np.zeros(width * width)
-        for first, share in zip(columns * width, weighted, strict=True):
-            products += np.bincount((first + columns).ravel(), (share * values).ravel(), width**2)
-        covariance = products.reshape(width, width) - np.outer(offset, offset)
+        offset = np.bincount(both.columns.ravel(), weighted.ravel(), width).astype(np.float64)
+        covariance = np.outer(-offset, offset)
+        for first, share in zip(both.columns * width, weighted, strict=True):
+            sums = np.bincount((first + both.columns).ravel(), (share * values).ravel())
+            covariance.ravel()[: len(sums)] += sums
         if not is_near_mean(offset, covariance):
             return None
-        return Summary(
-            count, total_weight, self.origin, offset, np.ones(width), covariance, rounding
-        )
+        return Summary(len(y), total_weight, origin, offset, np.ones(width), covariance, EPSILON)
 
-    def squared_lengths(self, matrix: Matrix, at_origin: Vector) -> Vector:
-        """Of each row's `at_origin + (x - origin) @ matrix`, without forming those vectors."""
-        images = np.vstack([matrix, np.zeros(len(at_origin))])  # the target and padding add nothing
-        products, lengths = images @ images.T, np.full(self.values.shape[1], at_origin @ at_origin)
-        for columns, values in zip(self.columns, self.values, strict=True):
-            others = np.einsum("ij,ij->j", products[columns, self.columns], self.values)
-            lengths += values * (2 * (images @ at_origin)[columns] + others)
+    def squared_lengths(self, centre: Vector, matrix: Matrix, at_centre: Vector) -> Vector:
+        """Of each row's `at_centre + (x - centre) @ matrix`, without forming those vectors."""
+        origin, shifted = self._shifted()
+        at_origin = at_centre + (origin - centre) @ matrix
+        products, lengths = matrix @ matrix.T, np.full(len(self), at_origin @ at_origin)
+        for columns, values in zip(self.columns, shifted, strict=True):
+            others = np.einsum("ij,ij->j", products[columns, self.columns], shifted)
+            lengths += values * (2 * (matrix @ at_origin)[columns] + others)
         return lengths
+
+    def _shifted(self) -> tuple[Vector, Matrix]:
+        """An origin, and the values less it. Only a column that fills its slot can be moved."""
+        origin, is_whole = np.zeros(self.width), (self.columns == self.columns[:, :1]).all(axis=1)
+        typical = np.where(is_whole, sampled_origin(*self.values), 0)
+        origin[self.columns[:, 0]] = typical
+        return origin, self.values - typical[:, None]
+
+
+Rows: TypeAlias = Matrix | SparseRows
+
+
+def take_rows(X: Rows, indices: Indices | slice) -> Rows:
+    """`X[indices]`. NumPy gathers the rows of a Fortran array slowly, and into C order."""
+    if isinstance(X, np.ndarray) and X.flags.f_contiguous and not isinstance(indices, slice):
+        return X.T.take(indices, axis=1).T
+    return X[indices]

@@ -174,13 +174,10 @@ def power_of_two(values: ArrayLike) -> Vector:
     return power
 
 
-def sampled_rows(values: Matrix) -> Matrix:
-    return values[:: max(1, len(values) // SAMPLE_ROWS)]
-
-
-def sampled_origin(X: Matrix, y: Vector) -> Vector:
-    """A value from the middle of each column of `[X y]`."""
-    sample = np.sort(np.column_stack([sampled_rows(X), sampled_rows(y)]), axis=0)
+def sampled_origin(*parts: Matrix) -> Vector:
+    """A value from the middle of each column of these parts, set side by side."""
+    step = max(1, len(parts[0]) // SAMPLE_ROWS)
+    sample = np.sort(np.column_stack([part[::step] for part in parts]), axis=0)
     origin: Vector = sample[len(sample) // 2].copy()
     return origin
 

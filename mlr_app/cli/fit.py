@@ -2,6 +2,7 @@
 
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
@@ -56,11 +57,7 @@ def fit_command(
                 other = _other_model(compare_with, analysis, analysis.table, {})
             comparison = compare(other, analysis)
 
-        _ = analysis.result
-        progress.step = "Checking"
-        with ThreadPoolExecutor(1) as pool:  # both go back to the rows, so they take a core each
-            pool.submit(lambda: analysis.scores)
-            _ = analysis.checks
+        _work_out(analysis, progress)
         again = reproducing_options(analysis.spec, options) if improve else ""
         render = as_json if for_programs else as_text
         summary = render(analysis, comparison, given["profile"], again)
@@ -71,6 +68,16 @@ def fit_command(
     say(summary)
     if analysis.result.solution.status is Status.DIVERGED:
         raise SystemExit(1)
+
+
+def _work_out(analysis: Analysis, progress: Progress) -> None:
+    """The slow parts of any summary, on two cores. NumPy lets Python run on while it computes."""
+    with ThreadPoolExecutor(1) as pool:
+        pool.submit(import_module, "scipy.special")
+        _ = analysis.result
+        progress.step = "Checking"
+        pool.submit(lambda: analysis.scores)
+        _ = analysis.checks, analysis.coefficients, analysis.term_tests, analysis.importance
 
 
 def _typed(options: dict[str, Any]) -> dict[str, Any]:

@@ -31,7 +31,7 @@ def descent_script(result: Result) -> bytes:
     if reason := why_no_script(result):
         raise InputError(reason)
     rows, free = result.design.training, history.scaler.free
-    X = history.scaler.columns(rows.X)[:, free[free > 0] - 1]
+    X = history.scaler.columns(np.asarray(rows.X))[:, free[free > 0] - 1]
     weights = [] if rows.weights is None else [rows.weights]
     numbers = io.StringIO()
     np.savetxt(numbers, np.column_stack([X, rows.y, *weights]), "%.15g")

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
-from scipy import special
+import scipy
 
 from mlr_app import phrases
 from mlr_app.analysis.checks.check import Check, Outcome
@@ -105,7 +105,7 @@ def _normality(result: Result, check: Check) -> go.Figure:
     rows = result.design.training.plotted
     rows = rows[np.isfinite(residuals[rows])]
     rows = rows[np.argsort(residuals[rows])]
-    expected = special.ndtri((np.arange(len(rows)) + 0.5) / len(rows))
+    expected = scipy.special.ndtri((np.arange(len(rows)) + 0.5) / len(rows))
     ends = expected[[0, -1]]
     diagonal = go.Scatter(x=ends, y=ends, mode="lines", line=GUIDE, hoverinfo="skip")
     traces = [_points(result, rows, expected, residuals[rows]), diagonal]

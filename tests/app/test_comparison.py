@@ -216,9 +216,10 @@ def test_no_two_models_are_described_alike(shop):
 
 
 @pytest.mark.parametrize("other", ["--feature shop", "--exclude-line 2"])
-def test_the_command_holds_one_design_at_a_time(run, other):
+@pytest.mark.parametrize("levels", [60, 90], ids=["dense", "sparse"])
+def test_the_command_holds_one_design_at_a_time(run, other, levels):
     rng = np.random.default_rng(0)
-    shops = [f"s{n}" for n in rng.integers(0, 90, 100_000)]
+    shops = [f"s{n}" for n in rng.integers(0, levels, 100_000)]
     frame = pd.DataFrame({"shop": shops, "x": rng.normal(size=100_000).round(2)})
     text, peaks = frame.assign(y=frame["x"] + rng.normal(size=100_000)).to_csv(index=False), []
     for options in ("", f"--compare-with '{other}'"):

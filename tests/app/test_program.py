@@ -120,5 +120,5 @@ def test_a_bad_path_is_a_refusal(lab, folder, path):
 def test_running_out_of_memory_is_a_refusal(lab, tmp_path):
     rows = "".join(f"{row % 89 + 0.5},level {row % 480},{row % 7}\n" for row in range(500_000))
     (tmp_path / "large.csv").write_text(f"x,group,y\n{rows}")
-    words = ["fit", tmp_path / "large.csv", "--feature", "x", "--feature", "group", "--robust"]
+    words = ["fit", tmp_path / "large.csv", "--feature", "x", "--feature", "group", "--solver=qr"]
     assert_refused(lab(*words, preexec_fn=limited("RLIMIT_DATA", 1 << 30)), OUT_OF_MEMORY)

@@ -3,7 +3,7 @@
 import re
 
 import numpy as np
-from scipy import special
+import scipy
 
 from mlr_app.analysis.checks.check import SIGNIFICANCE, CheckKind, Finding, Outcome
 from mlr_app.analysis.checks.trial import Trial
@@ -31,7 +31,7 @@ def autocorrelation(trial: Trial) -> Finding:
     residuals = trial.result.weighted_residuals
     total, steps = residuals @ residuals, np.diff(residuals)
     correlation = float(residuals[1:] @ residuals[:-1] / total)
-    p_value = float(2 * special.ndtr(-abs(correlation) * np.sqrt(len(residuals))))
+    p_value = float(2 * scipy.special.ndtr(-abs(correlation) * np.sqrt(len(residuals))))
 
     durbin_watson = float(steps @ steps / total)
     outcome, text = Outcome.FINE, f"In order of {clock}, one error says little about the next."

@@ -1,6 +1,7 @@
 """Can the rows tell the features apart?"""
 
 from dataclasses import dataclass
+from itertools import groupby
 
 import numpy as np
 
@@ -17,6 +18,7 @@ from mlr_app.memo import remembered
 LARGEST_INFLATION = 10
 LARGEST_ERROR = 0.05  # of a standardised coefficient: below it, the estimate is sharp regardless
 OFFERED_DROPS = 2
+RIDGE = 1e-14  # above the rounding of correlations, which could make them singular
 
 
 @dataclass(frozen=True)
@@ -79,15 +81,15 @@ def overlaps(design: Design) -> dict[str, Overlap]:
         if design.estimable[index] and gram[index, index] > 0
     }
     correlations = gram[np.ix_(list(owners), list(owners))]
-    spreads, directions = np.linalg.eigh(correlations)
-    inverse = directions / spreads.clip(min=np.finfo(float).eps) @ directions.T
-    names, found = np.array(list(owners.values()), dtype=object), {}
-    for name in dict.fromkeys(owners.values()):
-        own = np.flatnonzero(names == name)
-        block = np.ix_(own, own)
-        volume = np.linalg.slogdet(correlations[block] @ inverse[block]).logabsdet
-        closeness = np.where(names == name, -1, np.abs(correlations[own]).max(axis=0))
-        found[name] = Overlap(float(np.exp(volume / len(own))), names[closeness.argmax()])
+    inverse = np.linalg.inv(correlations + RIDGE * np.eye(len(owners)))
+    names, found = list(owners.values()), {}
+    for name, run in groupby(range(len(names)), names.__getitem__):
+        places = list(run)
+        own = slice(places[0], places[-1] + 1)
+        volume = np.linalg.slogdet(correlations[own, own] @ inverse[own, own]).logabsdet
+        closeness = np.abs(correlations[own]).max(axis=0)
+        closeness[own] = -1
+        found[name] = Overlap(float(np.exp(volume / len(places))), names[closeness.argmax()])
     return found
 
 

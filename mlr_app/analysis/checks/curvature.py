@@ -1,20 +1,21 @@
 """Is the shape right? Try the terms that the model lacks, and see whether one is missed."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import partial
 from heapq import nlargest
 from itertools import chain, combinations, count
 
 import numpy as np
-from scipy import special
+import scipy
 
 from mlr_app import limits
 from mlr_app.analysis.checks.check import SIGNIFICANCE, CheckKind, Finding, Outcome
 from mlr_app.analysis.checks.trial import Trial
-from mlr_app.analysis.design.features import BLANK
+from mlr_app.analysis.design.features import BLANK, Feature
 from mlr_app.analysis.design.spec import Remedy
 from mlr_app.analysis.design.terms import Variable
+from mlr_app.memo import lazy
 from mlr_core import Vector
 
 SMALLEST_GAIN = 0.05  # the share of the squared error that one more term would remove
@@ -32,7 +33,11 @@ class Candidate:
     values: Vector
     symptom: str
     columns: tuple[str, ...] = ()
-    remedy: Remedy | None = None
+    offer: Callable[[], Remedy | None] = lambda: None  # few of the thousands tried are asked
+
+    @lazy
+    def remedy(self) -> Remedy | None:
+        return self.offer()
 
 
 @dataclass(frozen=True)
@@ -81,7 +86,7 @@ def _missed_terms(trial: Trial) -> list[Missed]:
     tests = next(tried)
     columns = np.array([each.values for each in candidates]) * trial.roots
     lengths = np.einsum("ij,ij->i", columns, columns)
-    own = lengths - np.sum((columns @ trial.span) ** 2, axis=1)
+    own = lengths - np.sum(trial.span.coordinates(columns) ** 2, axis=1)
     own[own <= NEW_SHARE * lengths] = np.inf
     gains = (columns @ trial.residuals) ** 2 / own / trial.sum_of_squares
 
@@ -116,7 +121,7 @@ def _test_addition(trial: Trial, values: Vector) -> tuple[float, float]:
     robust = np.sum((direction * residuals)[free] ** 2 / (1 - leverage[free]) ** 2)
     with np.errstate(divide="ignore"):
         f_statistic = float(effect**2 / np.maximum(residuals @ residuals / df, robust))
-    return f_statistic, float(special.fdtrc(1, df, f_statistic))
+    return f_statistic, float(scipy.special.fdtrc(1, df, f_statistic))
 
 
 def _powers(trial: Trial) -> Iterator[Candidate]:
@@ -130,17 +135,19 @@ def _powers(trial: Trial) -> Iterator[Candidate]:
         power = values**degree
         for higher in range(degree + 1, min(degree + 2, limits.DEGREE) + 1):
             power = power * values
-            label = {2: "the square", 3: "the cube"}.get(higher, f"power {higher}")
-            remedy = Remedy(f"Add {label} of {name}", spec.with_degree(name, higher))
-            if df := dict(spec.splines).get(name):
-                more = min(df + 2, limits.DEGREE)
-                remedy = Remedy(f"Let the curve of {name} bend more", spec.with_degree(name, more))
-            yield Candidate(
-                power,
-                f"The residuals bend with {name}.",
-                (name,),
-                remedy if remedy.spec != spec and _has_room(trial, higher - degree) else None,
-            )
+            offer = partial(_higher_degree, trial, name, higher)
+            yield Candidate(power, f"The residuals bend with {name}.", (name,), offer)
+
+
+def _higher_degree(trial: Trial, name: str, degree: int) -> Remedy | None:
+    spec = trial.design.spec
+    label = {2: "the square", 3: "the cube"}.get(degree, f"power {degree}")
+    remedy = Remedy(f"Add {label} of {name}", spec.with_degree(name, degree))
+    if df := dict(spec.splines).get(name):
+        more = min(df + 2, limits.DEGREE)
+        remedy = Remedy(f"Let the curve of {name} bend more", spec.with_degree(name, more))
+    is_new = remedy.spec != spec
+    return remedy if is_new and _has_room(trial, degree - spec.degree_of(name)) else None
 
 
 def _interactions(trial: Trial) -> Iterator[Candidate]:
@@ -154,25 +161,30 @@ def _interactions(trial: Trial) -> Iterator[Candidate]:
     values = {variable: _values(trial, variable) for variable in strongest}
     for first, second in combinations(strongest, 2):
         pair = (first.feature.name, second.feature.name)
-        width = max(len(first.feature.levels) - 1, 1) * max(len(second.feature.levels) - 1, 1)
-        if pair[0] == pair[1] or frozenset(pair) in present:
-            continue
-        remedied = spec.adding("interactions", pair)
-        remedy = Remedy(f"Add the interaction {pair[0]} × {pair[1]}", remedied)
-        yield Candidate(
-            values[first] * values[second],
-            f"How {spec.target} goes with {pair[0]} depends on {pair[1]}, which the model ignores.",
-            pair,
-            remedy if width <= WIDEST_INTERACTION and _has_room(trial, width) else None,
-        )
+        if pair[0] != pair[1] and frozenset(pair) not in present:
+            yield Candidate(
+                values[first] * values[second],
+                f"How {spec.target} goes with {pair[0]} depends on {pair[1]}, "
+                "which the model ignores.",
+                pair,
+                partial(_interaction, trial, first.feature, second.feature),
+            )
+
+
+def _interaction(trial: Trial, first: Feature, second: Feature) -> Remedy | None:
+    width = max(len(first.levels) - 1, 1) * max(len(second.levels) - 1, 1)
+    if width > WIDEST_INTERACTION or not _has_room(trial, width):
+        return None
+    remedied = trial.design.spec.adding("interactions", (first.name, second.name))
+    return Remedy(f"Add the interaction {first.name} × {second.name}", remedied)
 
 
 def _overall(trial: Trial) -> Iterator[Candidate]:
     """A missing intercept, and Ramsey's RESET: a bend that belongs to no one feature."""
     spec = trial.design.spec
     if not spec.intercept:
-        remedy = Remedy("Add an intercept", replace(spec, intercept=True))
-        yield Candidate(np.ones(len(trial.y)), "The data do not pass through zero.", (), remedy)
+        offer = partial(Remedy, "Add an intercept", replace(spec, intercept=True))
+        yield Candidate(np.ones(len(trial.y)), "The data do not pass through zero.", (), offer)
     yield Candidate(_scaled(trial, trial.fitted) ** 2, "The residuals bend with the fitted value.")
 
 
@@ -185,7 +197,7 @@ def _log_of_feature(trial: Trial, missed: Missed) -> tuple[Remedy, ...]:
     own = trial.design.encoding.involving(name)
     if len(own) > 1 or not trial.can_log(name):
         return ()
-    X = trial.X.copy()
+    X = np.array(trial.X)
     X[:, own[0]] = np.log(trial.design.training.columns[name][trial.rows])
     if replace(trial, X=X).sum_of_squares > (1 - missed.gain) * trial.sum_of_squares:
         return ()

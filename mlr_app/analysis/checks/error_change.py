@@ -14,8 +14,9 @@ from mlr_app.analysis.inference.statistics import FOLDS
 from mlr_app.errors import InputError
 from mlr_app.memo import remembered
 from mlr_app.reading import Table
-from mlr_core import FitError, Matrix, Summary, Vector
+from mlr_core import FitError, Summary, Vector
 from mlr_core.folds import Folds, deal
+from mlr_core.sparse import Rows
 from mlr_core.validation import fits_by_fold
 
 NOTICEABLE = 0.01  # a smaller change in the error is a tie
@@ -105,7 +106,7 @@ def _predictions(design: Design, like: Result, folds: "pd.Series[int]") -> Vecto
     else:
         fits = fits_by_fold(design.problem, fit(design, like.solver).fixed_solver, split)
 
-    def predict(X: Matrix, lines: np.ndarray, labels: np.ndarray) -> "pd.Series[float]":
+    def predict(X: Rows, lines: np.ndarray, labels: np.ndarray) -> "pd.Series[float]":
         return pd.Series((X @ fits.T[1:] + fits.T[0])[np.arange(len(X)), labels], lines)
 
     parts = [predict(design.training.X, lines, labels)]

@@ -1,7 +1,7 @@
 """Do a few rows steer the fit? Every row is looked at, since one in a million can."""
 
 import numpy as np
-from scipy import special
+import scipy
 
 from mlr_app.analysis.checks.check import SIGNIFICANCE, CheckKind, Finding, Outcome
 from mlr_app.analysis.checks.trial import Trial
@@ -48,7 +48,7 @@ def influence(trial: Trial) -> Finding:
 def outlier_limit(result: Result, among: int) -> float:
     """The standardised residual that none of so many rows should pass by chance (Bonferroni)."""
     df = result.residual_df
-    t = special.stdtrit(df - 1, SIGNIFICANCE / 2 / among)
+    t = scipy.special.stdtrit(df - 1, SIGNIFICANCE / 2 / among)
     return float(np.sqrt(df * t**2 / (df - 1 + t**2)))
 
 
@@ -67,7 +67,7 @@ def _lone_support(result: Result) -> Finding | None:
     Such a row lies close to the fit, which it made, so its residual gives nothing away.
     """
     design, part, df = result.design, result.design.training, result.residual_df
-    terms, critical = design.encoding.terms, special.stdtrit(df, (1 + CONFIDENCE) / 2)
+    terms, critical = design.encoding.terms, scipy.special.stdtrit(df, (1 + CONFIDENCE) / 2)
     numeric = np.flatnonzero([term.is_numeric for term in terms] & design.estimable)
     remote = np.flatnonzero(result.leverage >= 1 - 1 / LONE_VARIANCE)
     if not (remote.size and numeric.size):
@@ -103,7 +103,7 @@ def _lone_score(result: Result) -> Finding | None:
     row = int(np.argmax(weights * deviations**2))
     own = weights[row] * deviations[row] ** 2 / (1 - spec.intercept * weights[row] / weights.sum())
     total, df = result.tss - own, len(part) - 1 - spec.intercept
-    if own * df <= total * special.stdtrit(df, SIGNIFICANCE / 2 / len(part)) ** 2:
+    if own * df <= total * scipy.special.stdtrit(df, SIGNIFICANCE / 2 / len(part)) ** 2:
         return None
     left = result.rss - np.nan_to_num(result.standardised_residuals[row] * result.sigma) ** 2
     r2, without = result.scores.r2, max(1 - left / total, 0) if total > 0 else 0

@@ -6,13 +6,16 @@ from typing import Self
 
 import numpy as np
 
+from mlr_app.analysis.checks.column_space import ColumnSpace
 from mlr_app.analysis.design.matrix import Design, sample_positions
 from mlr_app.analysis.design.spec import Remedy
 from mlr_app.analysis.inference.fitting import FULL_LEVERAGE, Result, is_rounding
-from mlr_app.analysis.inference.uncertainty import Whitening
+from mlr_app.analysis.inference.uncertainty import Whitening, leverage
 from mlr_app.analysis.wording.sentences import perfect_fit
 from mlr_app.memo import lazy, remembered
-from mlr_core import Matrix, Problem, Vector
+from mlr_app.reading import ALL_ROWS
+from mlr_core import Problem, Vector
+from mlr_core.sparse import Rows, take_rows
 
 # A fault large enough to matter is unmistakable in this many rows.
 SAMPLE_ROWS, SAMPLE_ROWS_PER_TERM = 5_000, 5
@@ -60,7 +63,7 @@ class Trial:
 
     shown: Result  # the fit that the user sees
     rows: np.ndarray | slice  # positions among the training rows
-    X: Matrix
+    X: Rows
     y: Vector
     roots: Vector
 
@@ -68,10 +71,14 @@ class Trial:
     def of(cls, shown: Result) -> Self:
         part = shown.design.training
         most = SAMPLE_ROWS + SAMPLE_ROWS_PER_TERM * part.X.shape[1]
-        rows = sample_positions(len(part), most) if len(part) > most else slice(None)
+        rows: np.ndarray | slice = ALL_ROWS
+        X = part.X
+        if len(part) > most:
+            rows = sample_positions(len(part), most)
+            X = take_rows(X, rows)
         y = part.y[rows]
         roots = np.ones(len(y)) if part.weights is None else np.sqrt(part.weights[rows])
-        return cls(shown, rows, part.X[rows], y, roots)
+        return cls(shown, rows, X, y, roots)
 
     @property
     def result(self) -> Result:
@@ -90,29 +97,21 @@ class Trial:
         return self.why_no_residuals() or "All but a few rows fit perfectly." * self.is_perfect
 
     @lazy
-    def span(self) -> Matrix:
-        """Orthonormal columns that span the terms."""
-        whitening = self.result.whitening
-        if not np.may_share_memory(self.X, self.design.training.X):
-            intercept = self.design.spec.intercept
-            whitening = Whitening.of(
-                Problem(self.X, self.y, self.roots**2, fit_intercept=intercept)
-            )
-        span = np.empty((len(self.y), whitening.matrix.shape[1]))
-        for rows, block in whitening.blocks(self.X):
-            span[rows] = block * self.roots[rows, None]
-        return span
+    def span(self) -> ColumnSpace:
+        X = np.asarray(self.X)
+        if self.X is self.design.training.X:
+            return ColumnSpace(X, self.roots, self.result.whitening, self.result.leverage)
+        problem = Problem(self.X, self.y, self.roots**2, fit_intercept=self.design.spec.intercept)
+        whitening = Whitening.of(problem)
+        return ColumnSpace(X, self.roots, whitening, leverage(problem, whitening))
 
     @property
     def residual_df(self) -> int:
-        return len(self.span) - len(self.span.T)
+        return len(self.y) - self.span.rank
 
     def unexplained(self, values: Vector) -> Vector:
         """What the terms leave of `values`, weighted."""
-        weighted = self.roots * values
-        for _ in range(2):  # the second pass removes what rounding left of a large offset
-            weighted = weighted - self.span @ (weighted @ self.span)
-        return weighted
+        return self.span.remainder(self.roots * values)
 
     @lazy
     def residuals(self) -> Vector:
@@ -133,9 +132,9 @@ class Trial:
     def fitted(self) -> Vector:
         return self.y - self.residuals / self.roots
 
-    @lazy
+    @property
     def leverage(self) -> Vector:
-        return np.asarray(np.einsum("ij,ij->i", self.span, self.span))
+        return self.span.leverage
 
     @lazy
     def free(self) -> np.ndarray:

@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import special
+import scipy
 
 from mlr_app.analysis.checks.check import SIGNIFICANCE, CheckKind, Finding, Outcome
 from mlr_app.analysis.checks.trial import Trial
@@ -70,21 +70,26 @@ def _steepest_trend(trial: Trial) -> SpreadTrend | None:
     terms = trial.design.encoding.terms
     plain = [index for index, term in enumerate(terms) if term.is_first_order]
     variables = [*(terms[index].factors[0] for index in plain), None]
-    directions = np.column_stack([trial.X[:, plain], trial.fitted])[trial.free]
-    directions -= directions.mean(axis=0)
-    directions /= np.abs(directions).max(axis=0).clip(min=np.finfo(float).tiny)
-    sizes = np.abs(trial.standardised) - np.abs(trial.standardised).mean()
-    scales = np.einsum("ij,ij->j", directions, directions) * np.mean(sizes**2)
-    statistics = (sizes @ directions) ** 2 / np.where(scales > 0, scales, np.inf)
+    columns = [*(trial.span.X[:, index] for index in plain), trial.fitted]
+    sizes = _direction(np.abs(trial.standardised))
+    correlations = np.array([_direction(column[trial.free]) @ sizes for column in columns])
+    statistics = len(sizes) * correlations**2
 
     for index in np.argsort(-statistics.round(6), kind="stable")[:TESTED_DIRECTIONS]:
-        p_value = float(special.chdtrc(1, statistics[index]))
-        ratio, p_of_ends = _compare_ends(trial.standardised, directions[:, index])
+        p_value = float(scipy.special.chdtrc(1, statistics[index]))
+        ratio, p_of_ends = _compare_ends(trial.standardised, _direction(columns[index][trial.free]))
         trend = SpreadTrend(variables[index], ratio, float(statistics[index]), p_value)
         is_clear = max(p_value, p_of_ends) * len(variables) < SIGNIFICANCE
         if is_clear and trend.size >= math.log(SMALLEST_RATIO):
             return trend
     return None
+
+
+def _direction(values: Vector) -> Vector:
+    """Centred and of length 1, or else zero. Its squares cannot overflow on the way."""
+    centred = values - values.mean()
+    centred /= max(np.abs(centred).max(), np.finfo(float).tiny)
+    return np.asarray(centred / (math.sqrt(centred @ centred) or 1))
 
 
 def _compare_ends(residuals: Vector, centred: Vector) -> tuple[float, float]:
@@ -97,7 +102,7 @@ def _compare_ends(residuals: Vector, centred: Vector) -> tuple[float, float]:
     low, high = (np.abs(residuals[end]).clip(min=1e-12) for end in ends)
     if min(len(low), len(high)) < FEWEST_ROWS:
         return 1.0, 1.0
-    tail = special.fdtrc(len(high), len(low), np.mean(high**2) / np.mean(low**2))
+    tail = scipy.special.fdtrc(len(high), len(low), np.mean(high**2) / np.mean(low**2))
     return float(high.mean() / low.mean()), float(2 * min(tail, 1 - tail))
 
 

@@ -48,8 +48,11 @@ class Encoding:
 
     def partners(self, name: str) -> list[str]:
         """The features that this one interacts with."""
-        names = (each for at in self.involving(name) for each in self.terms[at].features)
-        return [each for each in dict.fromkeys(names) if each != name]
+        return [each for pair in self._pairs if name in pair for each in pair if each != name]
+
+    @lazy
+    def _pairs(self) -> list[tuple[str, ...]]:
+        return list(dict.fromkeys(term.features for term in self.terms if len(term.features) > 1))
 
     def feature(self, name: str) -> Feature:
         return self._features[name]
@@ -81,7 +84,7 @@ class Encoding:
 
     def matrix(self, columns: dict[str, Vector]) -> Matrix:
         """The design matrix of rows given as each feature's `values`. Products are centred."""
-        return self.basis.expand(_evaluate(self.variables, columns))
+        return self.basis.expand([v.evaluate(columns[v.feature.name]) for v in self.variables])
 
 
 def learn_encoding(
@@ -110,12 +113,12 @@ def learn_encoding(
         monomials += product(contrasts[first], contrasts[second])
 
     centred = [spec.intercept and variable.level is None for variable in variables]
-    basis = Basis.around(_evaluate(variables, columns), tuple(monomials), centred)
+    values = [  # indicators are many, and are never centred
+        each.evaluate(columns[each.feature.name]) if each.level is None else np.empty(0)
+        for each in variables
+    ]
+    basis = Basis.around(values, tuple(monomials), centred)
     return Encoding(target, tuple(features), tuple(variables), basis)
-
-
-def _evaluate(variables: Sequence[Variable], columns: dict[str, Vector]) -> list[np.ndarray]:
-    return [variable.evaluate(columns[variable.feature.name]) for variable in variables]
 
 
 def _refuse_oversize(terms: int, rows: int) -> None:

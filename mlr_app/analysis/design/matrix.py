@@ -8,12 +8,14 @@ import pandas as pd
 from mlr_app import phrases
 from mlr_app.analysis.design.encoding import Encoding, learn_encoding
 from mlr_app.analysis.design.features import Feature, Positions, learn_feature, learn_features
+from mlr_app.analysis.design.indicators import compact_matrix
 from mlr_app.analysis.design.rows import select_rows
 from mlr_app.analysis.design.spec import Spec
 from mlr_app.errors import InputError
 from mlr_app.memo import lazy
 from mlr_app.reading import ALL_ROWS, Question, Table
 from mlr_core import Matrix, Problem, Vector, hold_out
+from mlr_core.sparse import Rows
 
 PLOTTED_ROWS = 2_000
 SQUARABLE = 1e120  # leaves room to square residuals, small ones too, and to sum them
@@ -33,7 +35,7 @@ class Part:
 
     lines: np.ndarray  # where each row stands in the file
     columns: dict[str, Vector]  # each feature's `values`
-    X: Matrix
+    X: Rows
     y: Vector  # logged, if the target is
     weights: Vector | None
     clusters: np.ndarray | None  # each row's, numbered from 0
@@ -133,7 +135,7 @@ def build_design(table: Table, spec: Spec) -> Design:
         return Part(
             lines=table.frame.index.to_numpy()[rows],
             columns=chosen,
-            X=encoding.matrix(chosen),
+            X=compact_matrix(encoding, chosen),
             y=np.log(y) if spec.logs_target else y,
             weights=table.numbers(spec.weights)[rows] if spec.weights else None,
             clusters=pd.factorize(table.frame[spec.cluster].iloc[rows])[0]

@@ -80,15 +80,10 @@ def position_of(encoding: Encoding) -> dict[int, int]:
 
 
 @remembered()
-def average_effects(result: Result) -> dict[str, list[Effect]]:
-    """For each feature: the effect of a step, or of each level beside the baseline."""
-    design = result.design
-    means, ties = design.problem.summary.mean, redundancies(result)
+def average_effects(result: Result, name: str) -> list[Effect]:
+    """Of one feature: the effect of a step, or of each level beside the baseline."""
     with np.errstate(all="ignore"):  # a descent may have diverged
-        return {
-            feature.name: list(_effects_of(result, feature, means, ties))
-            for feature in design.encoding.features
-        }
+        return list(_effects_of(result, result.design.encoding.feature(name)))
 
 
 def step_of(feature: Feature) -> float:
@@ -124,7 +119,8 @@ def dependent_terms(result: Result) -> np.ndarray:
     return np.flatnonzero(np.isnan(result.estimates[1:]))
 
 
-def _effects_of(result: Result, feature: Feature, means: Vector, ties: Matrix) -> Iterator[Effect]:
+def _effects_of(result: Result, feature: Feature) -> Iterator[Effect]:
+    means, ties = result.design.problem.summary.mean, redundancies(result)
     terms = FeatureTerms.of(result.design.encoding, feature.name)
     slopes = result.solution.parameters[1 + terms.positions]
     partner_means = np.where(terms.partners == ALONE, 1.0, means[terms.partners])

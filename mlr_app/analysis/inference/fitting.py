@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from mlr_app.analysis.design.matrix import Design, Part
-from mlr_app.analysis.inference.uncertainty import Uncertainty, Whitening
+from mlr_app.analysis.inference.uncertainty import Uncertainty, Whitening, leverage
 from mlr_app.memo import lazy
 from mlr_app.phrases import name_lines
 from mlr_core import Descent, Exact, Matrix, Problem, Solution, Solver, Status, Vector
@@ -14,7 +14,6 @@ from mlr_core import Descent, Exact, Matrix, Problem, Solution, Solver, Status, 
 ROUNDING = 4 * np.finfo(float).eps
 PERFECT_SHARE = 1e-24  # of the variance left unexplained: twelve digits of the target
 FULL_LEVERAGE = 1 - 1e-9
-SQUARABLE_INFLATION = 1e4  # a quadratic form loses this factor, and must still tell full leverage
 
 
 @dataclass(frozen=True)
@@ -140,13 +139,7 @@ class Result:
 
     @lazy
     def leverage(self) -> Vector:
-        rows, problem, matrix = self.design.training, self.design.problem, self.whitening.matrix
-        if (sparse := problem.sparse_rows) and problem.factor.inflation < SQUARABLE_INFLATION:
-            at_origin = matrix[0] + (sparse.origin[:-1] - problem.centre) @ matrix[1:]
-            lengths = sparse.squared_lengths(matrix[1:], at_origin)
-        else:
-            lengths = self.whitening.squared_lengths(rows.X)
-        return lengths if rows.weights is None else lengths * rows.weights
+        return leverage(self.design.problem, self.whitening)
 
     @lazy
     def scores(self) -> Scores:
@@ -202,11 +195,11 @@ class Result:
         root, df = self._covariance_root()
         return Uncertainty(self.whitening.times(root), self.sigma / self.mean_weight**0.5, df)
 
-    def _covariance_root(self) -> tuple[Matrix, int]:
+    def _covariance_root(self) -> tuple[Matrix | float, int]:
         """In whitened coordinates, with the degrees of freedom of t. Corrections are Stata's."""
         spec, rows, df = self.design.spec, self.design.training, self.residual_df
         if not spec.errors:
-            return self.sigma * np.eye(self.rank), df
+            return self.sigma, df
         n, X, whitening = len(rows), rows.X, self.whitening
         scores = self.least_squares.residuals * (1.0 if rows.weights is None else rows.weights)
         if rows.clusters is not None:

@@ -26,6 +26,7 @@ from mlr_app.analysis.inference.fitting import Result
 from mlr_app.analysis.inference.statistics import joint_test
 from mlr_app.memo import remembered
 from mlr_core import Matrix, Vector
+from mlr_core.sparse import take_rows
 
 SAMPLED_ROWS = 10_000
 NEGLIGIBLE, MOST_CREDITED = 1e-9, 3.0  # in deviations of the target
@@ -74,9 +75,8 @@ def whole_features(encoding: Encoding) -> dict[str, list[str]]:
 
 @dataclass(frozen=True, eq=False)
 class _Sample:
-    X: Matrix  # of every fitted row
-    rows: np.ndarray | slice
-    shares: Vector  # the weights of those rows, which add up to 1
+    X: Matrix
+    shares: Vector  # the weights of its rows, which add up to 1
     means: Vector
     scale: Vector
 
@@ -86,8 +86,8 @@ class _Sample:
         is_small = len(part) <= SAMPLED_ROWS
         rows = slice(None) if is_small else sample_positions(len(part), SAMPLED_ROWS)
         weights = np.ones_like(part.y[rows]) if part.weights is None else part.weights[rows]
-        scale = problem.standardised.scale
-        return cls(part.X, rows, weights / weights.sum(), problem.summary.mean, scale)
+        X, scale = np.asarray(take_rows(part.X, rows)), problem.standardised.scale
+        return cls(X, weights / weights.sum(), problem.summary.mean, scale)
 
     def typical_size(self, contributions: Vector) -> float:
         """Their mean absolute deviation, with a cap on each row.
@@ -95,18 +95,19 @@ class _Sample:
         Two features can make huge contributions to a few odd rows, which cancel. Squared or
         uncapped, those would outweigh a feature that moves every row.
         """
-        middle = np.median(contributions)
-        capped = contributions.clip(middle - MOST_CREDITED, middle + MOST_CREDITED)
-        return float(self.shares @ np.abs(capped - self.shares @ capped))
+        if np.ptp(contributions) > MOST_CREDITED:  # seldom, and a median is slow
+            middle = np.median(contributions)
+            contributions = contributions.clip(middle - MOST_CREDITED, middle + MOST_CREDITED)
+        return float(self.shares @ np.abs(contributions - self.shares @ contributions))
 
     def contributions(self, parts: list[FeatureTerms]) -> tuple[np.ndarray, Matrix]:
         """A feature's terms, and the centred columns that their standardised slopes multiply."""
         positions, terms = np.concatenate([each.positions for each in parts]), parts[0]
-        columns = np.array([self.X[self.rows, position] for position in positions])
+        columns = self.X.T[positions]
         # Averaging a product over this feature leaves its mean times the partner.
         for at in np.flatnonzero(terms.partners != ALONE):  # a marker is in no interaction
             own_mean = self.means[position_of(terms.encoding)[terms.own[at][0]]]
-            columns[at] -= own_mean * self.X[self.rows, terms.partners[at]]
+            columns[at] -= own_mean * self.X[:, terms.partners[at]]
         columns -= (columns @ self.shares)[:, None]
         columns /= self.scale[positions, None]
         return positions, columns.T

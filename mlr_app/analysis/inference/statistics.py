@@ -100,9 +100,17 @@ def model_statistics(result: Result) -> ModelStatistics:
     deviance = n * (np.log(2 * np.pi * result.rss / n) + 1)
     if design.training.weights is not None:
         deviance -= np.log(design.training.weights).sum()
-    test, k = joint_test(result, np.arange(len(design.estimable))), result.rank + 1
+    test, k = _overall_test(result), result.rank + 1
     aic, bic = float(deviance + 2 * k), float(deviance + np.log(n) * k)
     return ModelStatistics(*descriptive, test.f_statistic, test.p_value, aic, bic)
+
+
+def _overall_test(result: Result) -> FTest:
+    """Under classical errors, Wald's test of every slope is the ratio of the mean squares."""
+    design, df = result.design, result.rank - result.design.spec.intercept
+    if design.spec.errors or not df:
+        return joint_test(result, np.arange(len(design.estimable)))
+    return FTest.of(max(result.tss - result.rss, 0) / df / result.sigma**2, df, result.residual_df)
 
 
 def anova_table(result: Result) -> pd.DataFrame:

@@ -11,14 +11,17 @@ from itertools import chain
 from typing import Self
 
 import numpy as np
-from scipy import special
+import scipy
 
 from mlr_app.memo import lazy
 from mlr_core import Matrix, Problem, Vector
+from mlr_core.sparse import Rows
 
 CONFIDENCE = 0.95
 BLOCK_NUMBERS = 2**18
+PANEL = 128  # columns
 EMPTY_DIRECTION = 1e-10
+SQUARABLE_INFLATION = 1e4  # a quadratic form loses this factor, and must still tell full leverage
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,22 +36,33 @@ class Whitening:
             matrix[0, 0] = problem.total_weight**-0.5
         return cls(problem.centre, matrix)
 
-    def blocks(self, X: Matrix) -> Iterator[tuple[slice, Matrix]]:
+    def blocks(self, X: Rows) -> Iterator[tuple[slice, Matrix]]:
         """The whitened rows, a few at a time, so that no second copy of X is ever held."""
         height = max(BLOCK_NUMBERS // X.shape[1], 256)
         for start in range(0, len(X), height):
             rows = slice(start, start + height)
-            whitened = (X[rows] - self.centre) @ self.matrix[1:]
+            centred = np.subtract(X[rows], self.centre)
+            whitened = np.empty((len(centred), self.matrix.shape[1]), order="F")
+            for columns, reach in self._panels:
+                panel = self.matrix[1 : reach + 1, columns]
+                np.matmul(centred[:, :reach], panel, out=whitened[:, columns])
             whitened += self.matrix[0]
             yield rows, whitened
 
-    def squared_lengths(self, X: Matrix) -> Vector:
+    @lazy
+    def _panels(self) -> list[tuple[slice, int]]:
+        """Runs of columns, and the last row that each fills: the matrix is often triangular."""
+        runs = [slice(at, at + PANEL) for at in range(0, self.matrix.shape[1], PANEL)]
+        filled = (np.flatnonzero(self.matrix[:, run].any(axis=1)) for run in runs)
+        return [(run, rows.max(initial=0)) for run, rows in zip(runs, filled, strict=True)]
+
+    def squared_lengths(self, X: Rows) -> Vector:
         lengths = np.empty(len(X))
         for rows, whitened in self.blocks(X):
             lengths[rows] = np.einsum("ij,ij->i", whitened, whitened)
         return lengths
 
-    def sandwich_root(self, X: Matrix, scores: Vector, lags: int = 0) -> Matrix:
+    def sandwich_root(self, X: Rows, scores: Vector, lags: int = 0) -> Matrix:
         """A square root of the sum over rows of score² · u uᵀ, with Bartlett's weights on lags.
 
         Those weights are what comes of squaring the moving sums of `lags + 1` neighbours.
@@ -64,15 +78,26 @@ class Whitening:
         variances, directions = np.linalg.eigh(filling / (lags + 1))
         return np.asarray(directions * np.sqrt(variances.clip(min=0)))
 
-    def cluster_root(self, X: Matrix, scores: Vector, clusters: np.ndarray) -> Matrix:
+    def cluster_root(self, X: Rows, scores: Vector, clusters: np.ndarray) -> Matrix:
         """The same for the sums of score · u within clusters, without its empty directions."""
-        centred = (scores * (column - mean) for column, mean in zip(X.T, self.centre, strict=True))
+        columns = zip(np.asarray(X).T, self.centre, strict=True)
+        centred = (scores * (column - mean) for column, mean in columns)
         sums = np.array([np.bincount(clusters, each) for each in chain([scores], centred)])
         directions, sizes, _ = np.linalg.svd(self.matrix.T @ sums, full_matrices=False)
         return np.asarray((directions * sizes)[:, sizes >= EMPTY_DIRECTION * sizes[0]])
 
-    def times(self, root: Matrix) -> Self:
-        return type(self)(self.centre, self.matrix @ root)
+    def times(self, root: Matrix | float) -> Self:
+        return type(self)(self.centre, np.dot(self.matrix, root))
+
+
+def leverage(problem: Problem, whitening: Whitening) -> Vector:
+    """Of each row, given the problem's own whitening."""
+    centre, matrix = whitening.centre, whitening.matrix
+    if problem.sparse_rows and problem.factor.inflation < SQUARABLE_INFLATION:
+        lengths = problem.sparse_rows.squared_lengths(centre, matrix[1:], matrix[0])
+    else:
+        lengths = whitening.squared_lengths(problem.sparse_rows or problem.X)
+    return lengths if problem.weights is None else lengths * problem.weights
 
 
 @dataclass(frozen=True, eq=False)
@@ -85,7 +110,7 @@ class Uncertainty:
 
     @property
     def t_quantile(self) -> float:
-        return float(special.stdtrit(self.residual_df, (1 + CONFIDENCE) / 2))
+        return float(scipy.special.stdtrit(self.residual_df, (1 + CONFIDENCE) / 2))
 
     @lazy
     def parameter_root(self) -> Matrix:
@@ -100,9 +125,9 @@ class Uncertainty:
         return row_lengths(self.parameter_root)
 
     def p_values(self, t: Vector) -> Vector:
-        return np.asarray(2 * special.stdtr(self.residual_df, -np.abs(t)))
+        return np.asarray(2 * scipy.special.stdtr(self.residual_df, -np.abs(t)))
 
-    def margins(self, X: Matrix, weights: Vector) -> tuple[Vector, Vector]:
+    def margins(self, X: Rows, weights: Vector) -> tuple[Vector, Vector]:
         """Half-widths of the intervals for the mean at each row, and for one new observation.
 
         `weights` are multiples of the average weight.
@@ -119,6 +144,11 @@ class FTest:
     f_statistic: float = np.nan
     p_value: float = np.nan
 
+    @classmethod
+    def of(cls, f_statistic: float, df: int, residual_df: int) -> Self:
+        p_value = float(scipy.special.fdtrc(df, residual_df, f_statistic))
+        return cls(df, residual_df, f_statistic, p_value)
+
 
 def wald(estimates: Vector, root: Matrix, residual_df: int) -> FTest:
     """Test that estimates b, of covariance R Rᵀ, are all zero: F = bᵀ(R Rᵀ)⁻¹b / df."""
@@ -128,10 +158,11 @@ def wald(estimates: Vector, root: Matrix, residual_df: int) -> FTest:
     # That form is the squared length of the shortest z with R z = b.
     z = estimates / errors
     z = z if df == 1 else np.asarray(np.linalg.lstsq(root / errors[:, None], z)[0], float)
-    f_statistic = float(z @ z) / df
-    return FTest(df, residual_df, f_statistic, float(special.fdtrc(df, residual_df, f_statistic)))
+    return FTest.of(float(z @ z) / df, df, residual_df)
 
 
 def row_lengths(matrix: Matrix) -> Vector:
-    """Without squaring, which would overflow or underflow in extreme units."""
-    return np.asarray(np.hypot.reduce(matrix, axis=1, initial=0.0))
+    """Each row is scaled first, as its squares would overflow or underflow in extreme units."""
+    sizes = np.abs(matrix).max(axis=1, initial=np.finfo(float).tiny)
+    scaled = matrix / sizes[:, None]
+    return np.asarray(sizes * np.sqrt(np.vecdot(scaled, scaled)))

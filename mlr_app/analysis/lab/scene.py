@@ -122,7 +122,7 @@ class Scene:
         columns = {name: values[rows] for name, values in part.columns.items()}
         shown = [columns[axis.feature.name] for axis in self.axes]
         intercept, slopes = np.split(self.optimum.solution.parameters, [1])
-        terms, X, y = self._terms(shown), part.X[rows], part.y[rows]
+        terms, X, y = self._terms(shown), np.asarray(part.X[rows]), part.y[rows]
         return Points(
             lines=part.lines[rows],
             columns=columns,

@@ -1,6 +1,8 @@
 """Average effects in the user's units and in plain words. They claim no cause."""
 
 import math
+from collections.abc import Iterator
+from itertools import islice
 
 import numpy as np
 import pandas as pd
@@ -27,26 +29,40 @@ CAVEAT = (
 @remembered()
 def effect_table(result: Result) -> pd.DataFrame:
     """A row for each effect, the strongest feature's first. A logged target's are percentages."""
-    encoding, effects = result.design.encoding, average_effects(result)
-    parts, logged, rows = whole_features(encoding), encoding.target.logged, []
-    for name in importance_table(result)["feature"]:
-        for effect in (each for part in parts[name] for each in effects[part]):
-            ends = effect.estimate + np.array([0, -effect.margin, effect.margin])
-            with np.errstate(over="ignore"):
-                numbers = (100 * np.expm1(ends) if logged else ends).tolist()
-            words, unit = effect_sentence(encoding, effect), "%" if logged else None
+    encoding, rows = result.design.encoding, []
+    unit = "%" if encoding.target.logged else None
+    for name, effects in _ranked_effects(result):
+        for effect in effects:
+            numbers, words = _in_units(encoding, effect), effect_sentence(encoding, effect)
             rows.append((name, _change(effect), *numbers, unit, effect.p_value, words))
     return pd.DataFrame(rows, columns=COLUMNS)
 
 
+@remembered()
 def leading_effects(result: Result, features: int) -> dict[str, list[str]]:
     """Sentences for the strongest features. Of many levels, only the clearest are told."""
-    table, told = effect_table(result), {}
-    for name in table["feature"].unique()[:features]:
-        own = table[table["feature"] == name].assign(size=lambda rows: -rows["effect"].abs())
-        clearest = own.sort_values(["p_value", "size"], kind="stable")[:LEVELS_TOLD]
-        told[name] = clearest.sort_index()["meaning"].tolist()
+    encoding, told = result.design.encoding, {}
+    for name, effects in islice(_ranked_effects(result), features):
+        sizes = np.abs([_in_units(encoding, effect)[0] for effect in effects])
+        p_values = np.array([effect.p_value for effect in effects])
+        clearest = np.lexsort((-sizes, p_values))[:LEVELS_TOLD]
+        told[name] = [effect_sentence(encoding, effects[at]) for at in sorted(clearest)]
     return told
+
+
+def _ranked_effects(result: Result) -> Iterator[tuple[str, list[Effect]]]:
+    """Each whole feature that has any, with the strongest first."""
+    parts = whole_features(result.design.encoding)
+    for name in importance_table(result)["feature"]:
+        if effects := [each for part in parts[name] for each in average_effects(result, part)]:
+            yield name, effects
+
+
+def _in_units(encoding: Encoding, effect: Effect) -> list[float]:
+    """The effect and the ends of its interval."""
+    ends = effect.estimate + np.array([0, -effect.margin, effect.margin])
+    with np.errstate(over="ignore"):
+        return list((100 * np.expm1(ends) if encoding.target.logged else ends).tolist())
 
 
 def what_matters(result: Result) -> str:

@@ -94,7 +94,7 @@ def _describe_average(result: Result, variable: Variable) -> str:
     encoding, name = result.design.encoding, variable.feature.name
     averages = [
         effect_sentence(encoding, effect)
-        for effect in average_effects(result)[name]
+        for effect in average_effects(result, name)
         if effect.levels is None or effect.levels[1] == variable.level
     ]
     return " ".join([f"Means little without the other terms of {name}.", *averages])
