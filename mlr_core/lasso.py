@@ -11,9 +11,9 @@ import numpy as np
 from mlr_core.inputs import EPSILON, Indices, Mask, Matrix, Vector
 
 BLOCK_ROUNDS = 8  # exchanging many slopes at once is quick but can cycle; one at a time cannot
-MOST_ROUNDS = 100
+MOST_ROUNDS, MOST_STEPS = 100, 700
 NARROW, WIDE = 16, 200  # columns
-SLOWEST_PACE = 0.7  # the share of its gap that a step leaves: beyond it, the solves are quicker
+SLOWEST_PACE = 0.95  # the share of its gap that a step leaves: beyond it, the solves are quicker
 LARGEST_INVERSE = 1e8  # a pivot with a larger inverse would ruin the tableau's digits
 NUDGE = 1e-13  # between dependent columns, sends a step far along the flat valley, to a zero
 
@@ -144,7 +144,7 @@ def proximal_path(
     rows = np.flatnonzero(pace <= SLOWEST_PACE)
     slopes, before = np.zeros((2, len(thresholds), len(gram)))
     unsettled = np.ones(len(thresholds), dtype=bool)
-    for _ in range(MOST_ROUNDS):
+    for _ in range(MOST_STEPS):
         now, rate = slopes[rows], rates[rows, None]
         ahead = now + rate * (correlations - now @ gram - ridges[rows, None] * now)
         ahead += pace[rows, None] ** 2 * (now - before[rows])
