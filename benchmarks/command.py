@@ -53,10 +53,13 @@ def awkward_tables(folder: Path) -> None:
     wide, money, levels = write(folder, 6_000, 800), folder / "money.csv", folder / "levels.csv"
     money.write_bytes(money_csv(1_000_000))
     levels.write_bytes(category_csv(100_000, 450))
+    independent = folder / "independent.csv"  # on correlated columns LassoCV does not converge
+    independent.write_bytes(generated_csv(6_000, 800, shared=0))
     named = [f"--feature={name}" for name in ("x1", "x2", "x3", "shop")]
     jobs = [
         ("6,000 x 800, full statistics", wide, [], []),
         ("The same, cross-validated lasso", wide, ["--solver", "lasso"], ["lasso"]),
+        ("That lasso on independent columns", independent, ["--solver", "lasso"], ["lasso"]),
         ("A million rows of `$1,234.56`", money, [], ["money"]),
         ("100,000 rows with a 450-level category", levels, named, ["category"]),
     ]

@@ -11,10 +11,10 @@ import pyarrow.csv
 SHAPES = [(200, 4), (100_000, 4), (1_000_000, 4), (20_000, 200)]
 
 
-def generated_csv(rows: int, features: int) -> bytes:
-    """Correlated features in mixed units with large means, and a noisy linear target, y."""
+def generated_csv(rows: int, features: int, shared: float = 0.5) -> bytes:
+    """Features with a `shared` part, in mixed units with large means, and a noisy linear y."""
     rng = np.random.default_rng([rows, features])
-    standard = rng.normal(size=(features, rows)) + 0.5 * rng.normal(size=rows)
+    standard = rng.normal(size=(features, rows)) + shared * rng.normal(size=rows)
     y = 40 + rng.normal(size=features) @ standard + rng.normal(size=rows)
     units = 10.0 ** rng.integers(0, 3, (features, 1))
     columns = {f"x{at + 1}": values for at, values in enumerate(((standard + 8) * units).round(3))}
