@@ -11,6 +11,7 @@ from statsmodels.stats.stattools import durbin_watson, jarque_bera
 
 from mlr_app.analysis.checks import run_checks
 from mlr_app.analysis.checks.check import Outcome
+from mlr_app.analysis.checks.trial import Trial
 from mlr_app.analysis.checks.verdict import next_step, verdict
 from mlr_app.analysis.design.matrix import PLOTTED_ROWS, build_design
 from mlr_app.analysis.design.spec import Spec
@@ -481,3 +482,15 @@ def test_one_far_row_does_not_make_whole_numbers_look_like_a_formula():
     frame = pd.DataFrame({"a": rng.normal(size=30), "y": rng.integers(1, 4, 30)})
     frame.loc[0] = 1000
     assert "lean on a few rows" in headline(frame, Spec("y", ("a",))).title
+
+
+@pytest.mark.parametrize(("x_level", "y_level"), [(1e12, 1e11), (1.7e15, 0), (0, 1e13)])
+def test_large_means_change_no_check(x_level, y_level):
+    a, b, noise = np.random.default_rng(1).normal(size=(3, 200))
+    a = (100 * a).round()
+    plain = pd.DataFrame({"a": a, "b": b, "y": (a + 100 * b + 10 * noise).round()})
+    moved = plain.assign(a=a + x_level, y=plain["y"] + y_level)
+    for name in ("variance", "normality", "curvature"):
+        assert checks_of(moved)[name].outcome is Outcome.FINE
+    residuals = [Trial.of(fitted_to(frame)).residuals for frame in (moved, plain)]
+    assert residuals[0] == pytest.approx(residuals[1], abs=1e-3)

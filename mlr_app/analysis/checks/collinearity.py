@@ -18,7 +18,6 @@ from mlr_app.memo import remembered
 LARGEST_INFLATION = 10
 LARGEST_ERROR = 0.05  # of a standardised coefficient: below it, the estimate is sharp regardless
 OFFERED_DROPS = 2
-RIDGE = 1e-14  # above the rounding of correlations, which could make them singular
 
 
 @dataclass(frozen=True)
@@ -81,7 +80,8 @@ def overlaps(design: Design) -> dict[str, Overlap]:
         if design.estimable[index] and gram[index, index] > 0
     }
     correlations = gram[np.ix_(list(owners), list(owners))]
-    inverse = np.linalg.inv(correlations + RIDGE * np.eye(len(owners)))
+    spreads, directions = np.linalg.eigh(correlations)
+    inverse = directions / spreads.clip(min=np.finfo(float).eps) @ directions.T
     names, found = list(owners.values()), {}
     for name, run in groupby(range(len(names)), names.__getitem__):
         places = list(run)

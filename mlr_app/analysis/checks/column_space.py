@@ -24,15 +24,15 @@ class ColumnSpace:
     def coordinates(self, weighted: Matrix) -> Matrix:
         """In that basis, of each row of `weighted`."""
         shares = weighted * self.roots
-        totals = shares.sum(axis=1, keepdims=True)
-        products = np.hstack([totals, shares @ self.X - totals * self.whitening.centre])
-        return np.asarray(products @ self.whitening.matrix)
+        blocks = self.whitening.centred_blocks(self.X)
+        products = sum(shares[:, rows] @ centred for rows, centred in blocks)
+        return np.asarray(np.c_[shares.sum(axis=1), products] @ self.whitening.matrix)
 
     def remainder(self, weighted: Vector) -> Vector:
         """What lies outside the space."""
-        for _ in range(2):  # the second pass removes what rounding left of a large offset
+        for _ in range(2):  # the second pass removes what rounding left in the first
             size = np.abs(weighted).max() or 1.0  # or extreme units would overflow together
             fit = self.whitening.matrix @ self.coordinates(weighted[None] / size)[0]
-            inside = self.X @ fit[1:] + (fit[0] - self.whitening.centre @ fit[1:])
-            weighted = weighted - size * self.roots * inside
+            inside = [centred @ fit[1:] for _, centred in self.whitening.centred_blocks(self.X)]
+            weighted = weighted - size * self.roots * (fit[0] + np.concatenate(inside))
         return weighted

@@ -111,7 +111,8 @@ class Trial:
 
     def unexplained(self, values: Vector) -> Vector:
         """What the terms leave of `values`, weighted."""
-        return self.span.remainder(self.roots * values)
+        level = values.mean() * self.design.spec.intercept  # a large one would swamp the rest
+        return self.span.remainder(self.roots * (values - level))
 
     @lazy
     def residuals(self) -> Vector:

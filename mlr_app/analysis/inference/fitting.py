@@ -96,6 +96,11 @@ class Result:
         return self.design.problem.total_sum_of_squares
 
     @property
+    def ess(self) -> float:
+        """The sum of squares that least squares explains."""
+        return max(self.tss - self.rss, 0)
+
+    @property
     def sigma(self) -> float:
         """The residual standard error, for a row of weight 1."""
         return float(np.sqrt(self.rss / self.residual_df))

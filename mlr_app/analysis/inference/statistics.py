@@ -110,7 +110,7 @@ def _overall_test(result: Result) -> FTest:
     design, df = result.design, result.rank - result.design.spec.intercept
     if design.spec.errors or not df:
         return joint_test(result, np.arange(len(design.estimable)))
-    return FTest.of(max(result.tss - result.rss, 0) / df / result.sigma**2, df, result.residual_df)
+    return FTest.of(result.ess / df / result.sigma**2, df, result.residual_df)
 
 
 def anova_table(result: Result) -> pd.DataFrame:
@@ -120,7 +120,7 @@ def anova_table(result: Result) -> pd.DataFrame:
     """
     model = model_statistics(result)
     df = np.array([model.model_df, model.residual_df, model.model_df + model.residual_df])
-    squares = np.array([max(result.tss - result.rss, 0), result.rss, result.tss])
+    squares = np.array([result.ess, result.rss, result.tss])
     test = (np.nan, np.nan) if result.design.spec.errors else (model.f_statistic, model.f_p_value)
     table = pd.DataFrame(
         {

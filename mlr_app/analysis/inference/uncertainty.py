@@ -36,12 +36,16 @@ class Whitening:
             matrix[0, 0] = problem.total_weight**-0.5
         return cls(problem.centre, matrix)
 
-    def blocks(self, X: Rows) -> Iterator[tuple[slice, Matrix]]:
-        """The whitened rows, a few at a time, so that no second copy of X is ever held."""
+    def centred_blocks(self, X: Rows) -> Iterator[tuple[slice, Matrix]]:
+        """A few rows at a time, so that no second copy of X is ever held."""
         height = max(BLOCK_NUMBERS // X.shape[1], 256)
         for start in range(0, len(X), height):
             rows = slice(start, start + height)
-            centred = np.subtract(X[rows], self.centre)
+            yield rows, np.subtract(X[rows], self.centre)
+
+    def blocks(self, X: Rows) -> Iterator[tuple[slice, Matrix]]:
+        """The same, whitened."""
+        for rows, centred in self.centred_blocks(X):
             whitened = np.empty((len(centred), self.matrix.shape[1]), order="F")
             for columns, reach in self._panels:
                 panel = self.matrix[1 : reach + 1, columns]
@@ -163,6 +167,6 @@ def wald(estimates: Vector, root: Matrix, residual_df: int) -> FTest:
 
 def row_lengths(matrix: Matrix) -> Vector:
     """Each row is scaled first, as its squares would overflow or underflow in extreme units."""
-    sizes = np.abs(matrix).max(axis=1, initial=np.finfo(float).tiny)
+    sizes = np.abs(matrix).max(axis=1, initial=0).clip(np.finfo(float).tiny, np.finfo(float).max)
     scaled = matrix / sizes[:, None]
     return np.asarray(sizes * np.sqrt(np.vecdot(scaled, scaled)))
