@@ -44,7 +44,7 @@ class Dialect:
 
     def normalised(self, text: str) -> bytes:
         """The text as standard CSV, line for line."""
-        data = text.encode()
+        data = text.encode(errors="replace")
         if self.quoted_lines:
             data = _replace(data, r'(?m)^"|"$', "").replace(b'""', b'"')
         if gap := GAPS.get(self.separator):

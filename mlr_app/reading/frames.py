@@ -59,6 +59,7 @@ def _to_arrow(column: "pd.Series[Any]", name: str, receipt: Receipt) -> pa.Array
     if column.dtype.kind in "iuf" or pd.api.types.infer_dtype(column) == "decimal":
         return pa.array(column.to_numpy(np.float64, na_value=np.nan))
     if column.dtype.kind == "M":
+        column = pd.to_datetime(column)  # Arrow's days become moments, which may have a zone
         utc = pd.to_datetime(column, utc=True).dt.tz_localize(None)
         if column.dt.tz is not None:
             offsets = column.dt.tz_localize(None).array - utc.array

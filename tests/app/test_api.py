@@ -172,3 +172,16 @@ def test_a_wide_model_has_a_short_title_and_one_note_of_its_units():
         'Numbers are read without the "%" in "a", "b", "c" and 1 more; without the "kg" in "e".'
     ]
     assert b"<h1>y <span>from 6 features</span></h1>" in report_html(ours)
+
+
+@pytest.mark.parametrize(
+    "kind", ["date32", "date64", "timestamp[s]", "timestamp[s, tz=Asia/Tokyo]"]
+)
+def test_arrow_dates_fit_as_numpy_s_do(kind):
+    days = pd.Series(pd.date_range("2024-01-01", periods=30))
+    frame = pd.DataFrame({"day": days, "y": np.sqrt(np.arange(30))})
+    slopes = [
+        analyse(each).coefficients["estimate"][1]
+        for each in (frame, frame.astype({"day": f"{kind}[pyarrow]"}))
+    ]
+    assert slopes[0] == pytest.approx(slopes[1])

@@ -107,8 +107,9 @@ def test_a_name_that_ends_in_id_is_one_if_measurements_would_have_tied():
     for ids in (rng.permutation(20) + 1001, rng.choice(9000, 500, replace=False)):
         assert not is_feature("customerid", ids)
         assert is_feature("rank", ids)
-    assert is_feature("paid", rng.choice(9000, 60, replace=False) + 1000)
-    assert is_feature("paid", rng.choice(9000, 500) + 1000)
+    assert is_feature("unpaid", rng.choice(9000, 60, replace=False) + 1000)
+    assert is_feature("unpaid", rng.choice(9000, 500) + 1000)
+    assert is_feature("bid", rng.choice(200, 60, replace=False) + 100)
 
 
 def test_a_column_with_an_open_question_is_not_passed_over_as_blank():

@@ -102,10 +102,10 @@ def default_target(table: Table, taken: tuple[str, ...] = ()) -> str:
     for name in (*named, *reversed(numeric)):
         if not _flaw(table, name):
             values = table.numbers(name)
-            is_sparse = _blank_share(table, name, np.ones(len(values), bool)) > 1 / 2
-            if name in named or not (is_sparse or _is_flag(values) or _counts_rows(values)):
+            is_gappy = _blank_share(table, name, np.ones(len(values), bool)) > 1 / 2
+            if name in named or not (is_gappy or _is_flag(values) or _counts_rows(values)):
                 return name
-            unlikely[name] = is_sparse
+            unlikely[name] = is_gappy
     if unlikely:
         return min(unlikely, key=unlikely.__getitem__)
     raise InputError(
@@ -187,10 +187,10 @@ def _identifies_rows(table: Table, name: str) -> str:
         return "it is an ID"
     is_blank = GIVEN_NAME.fullmatch(name) and table.receipt.options.header_line != 0
     named_as_counter = COUNTER_NAME.search(name)
-    may_be_id = name.lower().endswith("id")  # as "customerid" does, but also "paid"
-    if (is_blank or named_as_counter or may_be_id) and _counts_rows(values):
+    if (is_blank or named_as_counter or name.lower().endswith("id")) and _counts_rows(values):
         return COUNTS_ROWS
     is_index = is_blank and name == table.frame.columns[0]  # as pandas and R write theirs
+    may_be_id = re.search(r"\w{4}id$", name.lower())  # a word before it: "userid", but not "bid"
     is_serial = (named_as_counter and _look_issued(values)) or (may_be_id and _would_tie(values))
     if (is_index or is_serial) and table.frame[name].is_unique:
         return "it is an ID"
