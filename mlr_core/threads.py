@@ -12,7 +12,7 @@ from typing import TypeVar
 Fold = TypeVar("Fold")
 Outcome = TypeVar("Outcome")
 
-WIDE = 200  # columns: with fewer, a fold is mostly Python, on which threads only queue
+FEWEST_COLUMNS = 200  # with fewer, a fold is mostly Python, on which threads only queue
 CORES = min(os.cpu_count() or 1, 4)  # each thread holds a fold's matrices
 
 _threads = 1
@@ -30,7 +30,7 @@ def fold_threads(count: int = CORES) -> Iterator[None]:
 
 
 def map_folds(work: Callable[[Fold], Outcome], folds: Iterable[Fold], width: int) -> list[Outcome]:
-    if _threads == 1 or width < WIDE:
+    if _threads == 1 or width < FEWEST_COLUMNS:
         return list(map(work, folds))
     with ThreadPoolExecutor(_threads) as pool:
         return list(pool.map(work, folds))

@@ -9,7 +9,7 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-TURN_SECONDS = 0.2  # a page that takes longer carries on beside the next, and so blocks nobody
+TURN_SECONDS = 0.2  # the most that a page delays the next: a slower one carries on beside it
 
 
 class Turns:

@@ -16,7 +16,7 @@ from mlr_core import (
     hold_out,
     metrics,
 )
-from mlr_core.threads import WIDE, fold_threads
+from mlr_core.threads import FEWEST_COLUMNS, fold_threads
 from tests.core.reference import table, weights_for
 
 SCORES = ["mean_squared_error", "root_mean_squared_error", "mean_absolute_error", "r2_score"]
@@ -94,7 +94,7 @@ def test_scores_refuse_bad_input(predicted):
 @pytest.mark.parametrize("solver", [Exact(), Lasso(), Ridge(0.1)], ids=repr)
 def test_folds_in_threads_give_the_same_digits(solver):
     random = np.random.default_rng(0)
-    X = random.normal(size=(600, WIDE))
+    X = random.normal(size=(600, FEWEST_COLUMNS))
     y = X[:, :5].sum(axis=1) + random.normal(size=600)
 
     def outcome():

@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import Any
 
 import msgspec
+import numpy as np
 import streamlit as st
 
 from mlr_app.ui.components import component
@@ -19,7 +20,7 @@ def timeline(data: dict[str, Any]) -> None:
     st.html(WEB / "charts.css")
     data = data | {"answered": st.session_state.get(ANSWERED, 0)}
     # Streamlit's own encoder is ten times slower on numbers, and runs twice.
-    sent = {"json": msgspec.json.encode(data, enc_hook=float).decode()}
+    sent = {"json": msgspec.json.encode(data, enc_hook=np.generic.item).decode()}
     component(WEB / "timeline.js")(key="timeline", data=sent, on_asked_change=_answer)
 
 
