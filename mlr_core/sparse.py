@@ -44,40 +44,59 @@ class SparseRows(ShortRepr):
 
     def summary(self, y: Vector, weights: Vector | None) -> Summary | None:
         """None if it would be less accurate than the dense rows' summary."""
-        target = np.full((1, len(y)), self.width)
-        both = SparseRows(np.r_[self.columns, target], np.vstack([self.values, y]), self.width + 1)
+        width, level = self.width + 1, sampled_origin(y)
         with np.errstate(over="ignore", invalid="ignore"):
-            origin, values = both._shifted()
-        sizes, width = np.abs(values[values != 0]), both.width
-        if not ((sizes > 1 / EXTREME) & (sizes < EXTREME)).all():
+            origin, slots = self._shifted()
+            slots.append((np.array([self.width]), y - level))
+        if not all(_is_ordinary(values) for _, values in slots):
             return None
-        total_weight = float(len(y) if weights is None else weights.sum())
-        weighted = values * ((1 if weights is None else weights) / total_weight)
-        offset = np.bincount(both.columns.ravel(), weighted.ravel(), width).astype(np.float64)
-        covariance = np.outer(-offset, offset)
-        for first, share in zip(both.columns * width, weighted, strict=True):
-            sums = np.bincount((first + both.columns).ravel(), (share * values).ravel())
-            covariance.ravel()[: len(sums)] += sums
+        shares = np.ones(len(y)) if weights is None else weights / weights.max()  # ones add exactly
+        sums, half = np.zeros(width), np.zeros((width, width))  # each pair of slots comes once
+        for last, (columns, values) in enumerate(slots):
+            weighted, first_cells = values * shares, columns * width
+            _add(sums, columns, weighted)
+            _add(half.ravel(), first_cells + columns, weighted * values / 2)
+            for others, other_values in slots[:last]:
+                _add(half.ravel(), first_cells + others, weighted * other_values)
+        offset = sums / shares.sum()
+        covariance = (half + half.T) / shares.sum() - np.outer(offset, offset)
         if not is_near_mean(offset, covariance):
             return None
-        return Summary(len(y), total_weight, origin, offset, np.ones(width), covariance, EPSILON)
+        total = float(len(y) if weights is None else weights.sum())
+        origin = np.append(origin, level)
+        return Summary(len(y), total, origin, offset, np.ones(width), covariance, EPSILON)
 
     def squared_lengths(self, centre: Vector, matrix: Matrix, at_centre: Vector) -> Vector:
         """Of each row's `at_centre + (x - centre) @ matrix`, without forming those vectors."""
-        origin, shifted = self._shifted()
+        origin, slots = self._shifted()
         at_origin = at_centre + (origin - centre) @ matrix
         products, lengths = matrix @ matrix.T, np.full(len(self), at_origin @ at_origin)
-        for columns, values in zip(self.columns, shifted, strict=True):
-            others = np.einsum("ij,ij->j", products[columns, self.columns], shifted)
+        for columns, values in slots:
+            others = sum(products[columns, other] * value for other, value in slots)
             lengths += values * (2 * (matrix @ at_origin)[columns] + others)
         return lengths
 
-    def _shifted(self) -> tuple[Vector, Matrix]:
-        """An origin, and the values less it. Only a column that fills its slot can be moved."""
-        origin, is_whole = np.zeros(self.width), (self.columns == self.columns[:, :1]).all(axis=1)
-        typical = np.where(is_whole, sampled_origin(*self.values), 0)
-        origin[self.columns[:, 0]] = typical
-        return origin, self.values - typical[:, None]
+    def _shifted(self) -> tuple[Vector, list[tuple[Indices, Vector]]]:
+        """An origin, and each slot's columns and values less it. Only a lone column can move."""
+        origin, slots = np.zeros(self.width), []
+        for columns, values in zip(self.columns, self.values, strict=True):
+            if (columns == columns[0]).all():
+                columns = columns[:1]
+                origin[columns] = sampled_origin(values)
+                values = values - origin[columns]
+            slots.append((columns, values))
+        return origin, slots
+
+
+def _add(totals: Vector, places: Indices, values: Vector) -> None:
+    """Into a single place, a pairwise sum is quicker and keeps more digits."""
+    np.add.at(totals, places, values.sum() if len(places) == 1 else values)
+
+
+def _is_ordinary(values: Vector) -> bool:
+    """False for NaN and infinity too."""
+    sizes = np.abs(values)
+    return bool(sizes.max() < EXTREME and not ((sizes < 1 / EXTREME) & (sizes > 0)).any())
 
 
 Rows: TypeAlias = Matrix | SparseRows

@@ -80,3 +80,13 @@ def test_values_that_are_not_finite_are_refused(bad, slot, rows):
     sparse.values[slot, rows] = bad
     with pytest.raises(FitError, match="NaN or infinity"):
         Problem(sparse, y)
+
+
+def test_many_rows_cost_no_digits():
+    random, rows = np.random.default_rng(0), 200_000
+    level, x = random.integers(40, size=rows), random.integers(1000, size=rows)
+    sparse = SparseRows(np.array([0 * level, 1 + level]), np.array([x, np.ones(rows)]), 41)
+    covariance = Problem(sparse, random.normal(size=rows)).summary.covariance
+    count, total, squares = int((level == 3).sum()), int(x.sum()), int((x**2).sum())
+    exact = [(rows * squares - total**2) / rows**2, count * (rows - count) / rows**2]
+    assert_allclose(covariance.diagonal()[[0, 4]], exact, rtol=2e-15)
