@@ -25,8 +25,8 @@ from mlr_app.analysis.inference.effects import (
 from mlr_app.analysis.inference.fitting import Result
 from mlr_app.analysis.inference.statistics import joint_test
 from mlr_app.memo import remembered
-from mlr_core import Matrix, Vector
-from mlr_core.sparse import take_rows
+from mlr_core import Vector
+from mlr_core.sparse import Rows, take_rows
 
 SAMPLED_ROWS = 10_000
 NEGLIGIBLE, MOST_CREDITED = 1e-9, 3.0  # in deviations of the target
@@ -38,8 +38,7 @@ def importance_table(result: Result) -> pd.DataFrame:
     sizes, rows = importances(result), []
     with np.errstate(all="ignore"):  # a descent may have diverged
         for name, parts in _terms_by_feature(result.design.encoding).items():
-            positions = np.concatenate([each.positions for each in parts])
-            rows.append((name, sizes[name], joint_test(result, positions).p_value))
+            rows.append((name, sizes[name], joint_test(result, _positions(parts)).p_value))
     table = pd.DataFrame(rows, columns=["feature", "importance", "p_value"])
     return table.sort_values("importance", ascending=False, kind="stable", ignore_index=True)
 
@@ -52,8 +51,7 @@ def importances(result: Result) -> dict[str, float]:
     with np.errstate(all="ignore"):  # a descent may have diverged
         slopes = _attributed(result, sample, list(features.values()))
         for name, parts in features.items():
-            positions, columns = sample.contributions(parts)
-            size = sample.typical_size(columns @ slopes[positions])
+            size = sample.typical_size(sample.contributions(parts, slopes))
             sizes[name] = 0.0 if size < NEGLIGIBLE else size * sample.scale[-1]
     return sizes
 
@@ -75,7 +73,7 @@ def whole_features(encoding: Encoding) -> dict[str, list[str]]:
 
 @dataclass(frozen=True, eq=False)
 class _Sample:
-    X: Matrix
+    X: Rows
     shares: Vector  # the weights of its rows, which add up to 1
     means: Vector
     scale: Vector
@@ -86,7 +84,7 @@ class _Sample:
         is_small = len(part) <= SAMPLED_ROWS
         rows = slice(None) if is_small else sample_positions(len(part), SAMPLED_ROWS)
         weights = np.ones_like(part.y[rows]) if part.weights is None else part.weights[rows]
-        X, scale = np.asarray(take_rows(part.X, rows)), problem.standardised.scale
+        X, scale = take_rows(part.X, rows), problem.standardised.scale
         return cls(X, weights / weights.sum(), problem.summary.mean, scale)
 
     def typical_size(self, contributions: Vector) -> float:
@@ -100,17 +98,23 @@ class _Sample:
             contributions = contributions.clip(middle - MOST_CREDITED, middle + MOST_CREDITED)
         return float(self.shares @ np.abs(contributions - self.shares @ contributions))
 
-    def contributions(self, parts: list[FeatureTerms]) -> tuple[np.ndarray, Matrix]:
-        """A feature's terms, and the centred columns that their standardised slopes multiply."""
-        positions, terms = np.concatenate([each.positions for each in parts]), parts[0]
-        columns = self.X.T[positions]
+    def contributions(self, parts: list[FeatureTerms], slopes: Vector) -> Vector:
+        """A feature's to each row, given standardised slopes of all terms, and up to a constant."""
+        positions, terms = _positions(parts), parts[0]
+        multiples = np.zeros(len(slopes))
+        multiples[positions] = slopes[positions] / self.scale[positions]
         # Averaging a product over this feature leaves its mean times the partner.
         for at in np.flatnonzero(terms.partners != ALONE):  # a marker is in no interaction
             own_mean = self.means[position_of(terms.encoding)[terms.own[at][0]]]
-            columns[at] -= own_mean * self.X[:, terms.partners[at]]
-        columns -= (columns @ self.shares)[:, None]
-        columns /= self.scale[positions, None]
-        return positions, columns.T
+            multiples[terms.partners[at]] -= own_mean * multiples[positions[at]]
+        if not isinstance(self.X, np.ndarray):
+            return self.X @ multiples
+        used = np.flatnonzero(multiples)
+        return np.asarray(multiples[used] @ (self.X.T[used] - self.means[used, None]))
+
+
+def _positions(parts: list[FeatureTerms]) -> np.ndarray:
+    return np.concatenate([each.positions for each in parts])
 
 
 def _attributed(result: Result, sample: _Sample, features: list[list[FeatureTerms]]) -> Vector:
@@ -123,9 +127,10 @@ def _attributed(result: Result, sample: _Sample, features: list[list[FeatureTerm
         return slopes
     variance = np.zeros((len(slopes), len(slopes)))
     for parts in features:
-        if any(np.isin(terms.positions, dependent).any() for terms in parts):
-            positions, columns = sample.contributions(parts)
-            variance[np.ix_(positions, positions)] += (columns.T * sample.shares) @ columns
+        if np.isin(positions := _positions(parts), dependent).any():
+            units = np.eye(len(slopes))[positions]
+            each = [sample.contributions(parts, unit) for unit in units]
+            variance[np.ix_(positions, positions)] += np.cov(each, ddof=0, aweights=sample.shares)
     ties = redundancies(result) * sample.scale[:-1, None]
     normal = ties.T @ variance
     steps = np.linalg.lstsq(normal @ ties, normal @ slopes, rcond=1e-10)[0]
