@@ -26,6 +26,11 @@ class Program(click.Group):
         except OSError:  # not even the message could be written
             _abandon(sys.stderr)
             raise SystemExit(Refusal.exit_code) from None
+        except SystemExit as ending:
+            if ending.code != 0:
+                raise
+            sys.stdout.flush()
+            os._exit(0)  # taking the libraries apart would be a twentieth of a run
 
     def make_context(self, *args: Any, **kwargs: Any) -> click.Context:
         with _failures_refused():  # --help and --version print from here
