@@ -26,7 +26,6 @@ from mlr_app.reading.text import THREADS, DelimitedText
 from mlr_app.reading.workbook import Sheet
 
 AUTOMATIC = ReadOptions()
-LONG_COLUMN = 30_000  # typing a shorter one is mostly Python, on which threads only queue
 Formats = Mapping[str, ColumnFormat]
 
 
@@ -116,7 +115,7 @@ def _type_columns(grid: Grid, expected: Formats, receipt: Receipt) -> list[Colum
         is_ragged = pa.array(np.isin(grid.lines, list(receipt.row_faults)))
         for column in columns:
             column.cells = pc.if_else(is_ragged, None, column.cells)
-    with ThreadPoolExecutor(THREADS if len(grid) > LONG_COLUMN else 1) as pool:
+    with ThreadPoolExecutor(THREADS) as pool:
         list(pool.map(read_column, columns, grid.stored.columns if grid.stored else repeat(None)))
     return columns
 

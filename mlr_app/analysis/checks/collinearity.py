@@ -14,6 +14,8 @@ from mlr_app.analysis.inference.fitting import Result
 from mlr_app.analysis.inference.statistics import term_tests
 from mlr_app.analysis.wording.sentences import dependency
 from mlr_app.memo import remembered
+from mlr_core import Matrix
+from mlr_core.factor import cholesky
 
 LARGEST_INFLATION = 10
 LARGEST_ERROR = 0.05  # of a standardised coefficient: below it, the estimate is sharp regardless
@@ -80,8 +82,7 @@ def overlaps(design: Design) -> dict[str, Overlap]:
         if design.estimable[index] and gram[index, index] > 0
     }
     correlations = gram[np.ix_(list(owners), list(owners))]
-    spreads, directions = np.linalg.eigh(correlations)
-    inverse = directions / spreads.clip(min=np.finfo(float).eps) @ directions.T
+    inverse = _inverse(correlations)
     names, found = list(owners.values()), {}
     for name, run in groupby(range(len(names)), names.__getitem__):
         places = list(run)
@@ -91,6 +92,15 @@ def overlaps(design: Design) -> dict[str, Overlap]:
         closeness[own] = -1
         found[name] = Overlap(float(np.exp(volume / len(places))), names[closeness.argmax()])
     return found
+
+
+def _inverse(correlations: Matrix) -> Matrix:
+    """By Cholesky's factor or, where rounding may have made them singular, by eigenvalues."""
+    count = len(correlations)
+    if factor := cholesky(np.pad(correlations, (0, 1)), np.ones(count, bool), np.zeros(count)):
+        return np.asarray(factor.inverse @ factor.inverse.T)
+    spreads, directions = np.linalg.eigh(correlations)
+    return np.asarray(directions / spreads.clip(min=np.finfo(float).eps) @ directions.T)
 
 
 def _redundant(result: Result) -> dict[str, str]:
