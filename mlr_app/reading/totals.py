@@ -61,7 +61,17 @@ def find_totals(columns: list[Column], receipt: Receipt) -> Iterator[Positions]:
         if evidence >= NOTABLE:
             asked.add(line)
             if receipt.skips(line, text, is_sure=found.is_exact and evidence >= CERTAIN):
-                yield np.array(rows)
+                yield np.setdiff1d(rows, _real_zeros(numeric, rows, step or 1, receipt))
+
+
+def _real_zeros(numeric: list[Column], rows: list[int], step: int, receipt: Receipt) -> list[int]:
+    """Zeros next to zeros add up whether they are data or a total, so only the user can tell."""
+    lines = numeric[0].lines
+    zeros = [r for r in rows if all(c.values[r] == c.values[r - step] == 0 for c in numeric)]
+    if not zeros:
+        return []
+    text = f"The zeros on {name_lines(lines[zeros])} could be data, or the total of a row of zeros."
+    return [] if receipt.skips(int(lines[zeros[0]]), text, is_sure=False) else zeros
 
 
 def _stands_apart(columns: list[Column], row: int) -> bool:

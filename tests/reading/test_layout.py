@@ -426,3 +426,11 @@ def test_a_title_and_a_note_of_two_words_do_not_make_tabs_spaces():
     table = read(f"Sales, 2024\nx\ty\n{rows}\nSource: generated\n")
     assert list(table.frame) == ["x", "y"]
     assert rows_of(table) == [(n + 0.5, n * n + 0.25) for n in range(8)]
+
+
+def test_zeros_under_zeros_among_subtotals_are_a_question():
+    rows = "3.5,41 7.25,12 1.5,9 12.25,62 0,0 0,0 9.75,23 9.75,23 4.5,17 6.25,31 10.75,48"
+    data = "\n".join(["x,y", *rows.split()]).encode()
+    (question,) = read_table(data).receipt.questions
+    kept = {tuple(read_table(data, each.options).frame.index) for each in question.answers}
+    assert kept == {(2, 3, 4, 6, 7, 8, 10, 11), (2, 3, 4, 6, 8, 10, 11)}
