@@ -10,10 +10,14 @@ from mlr_app.ui.routes import url_of
 
 # A proxy can add a prefix that the server never hears of, and Streamlit rewrites the address bar.
 # So, like Streamlit's own scripts, a module is found from the URL at which the page was loaded.
+# Streamlit also cleans up after a call that a newer one overtook, though the element is in use.
 _LOADER = """
     const [page] = performance.getEntriesByType("navigation");
     const module = await import(new URL({url}, page.name));
-    export default module.default;
+    export default async (component) => {{
+      const cleanUp = await module.default(component);
+      return () => component.parentElement.isConnected || cleanUp?.();
+    }};
 """
 
 

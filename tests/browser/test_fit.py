@@ -395,3 +395,15 @@ def test_on_a_phone_a_swipe_scrolls_and_only_a_handle_is_dragged(browser, addres
         page.get_by_text("Tap to turn").tap()
         assert swipe_up(page.locator(".solid")) == 0
         assert camera(page) != pytest.approx(eye, abs=0.05)
+
+
+def test_a_change_before_the_scripts_have_loaded_leaves_one_working_timeline(dashboard):
+    page, held = dashboard.page, []
+    page.route("**/timeline.js*", lambda route: held.append(route))
+    dashboard.open().choose("Solver", "Momentum")
+    (request,) = held
+    request.continue_()
+    expect(page.locator(".equation")).to_contain_text("distance_km")
+    dashboard.choose("Solver", "Adam")
+    expect(page.locator(".solid canvas").first).to_be_visible()
+    assert page.locator(".panel .save").count() == page.locator(".panel").count()
