@@ -267,7 +267,7 @@ def _added_directions(small: Span, large: Span, lines: np.ndarray) -> Matrix | N
 
     Judged from the numbers, so that a number is seen to be nested in its categories.
     """
-    height = 4 * BLOCK_NUMBERS // (len(large.parameters) + len(small.parameters))
+    height = max(2 * BLOCK_NUMBERS // (len(large.parameters) + len(small.parameters)), 2000)
     cosines = np.zeros((large.rank, small.rank))
     for start in range(0, len(lines), height):
         block = lines[start : start + height]
