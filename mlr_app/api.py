@@ -82,7 +82,11 @@ def analyse(
     InputError
         With the cause and a remedy, for anything that cannot be fitted.
     """
-    analysis = unfitted(data, target, features, solver, improve, all_columns, progress, **options)
+    named = {"target": target, "features": features}
+    given = {name: each for name, each in named.items() if each is not None} | options
+    analysis = unfitted(
+        data, solver=solver, improve=improve, all_columns=all_columns, progress=progress, **given
+    )
     with _remedies_noted(analysis.table.receipt.given):
         _ = analysis.result  # so that a refusal comes from this call, and not from a later line
     return analysis
@@ -90,17 +94,14 @@ def analyse(
 
 def unfitted(
     data: pd.DataFrame | str | Path | Table,
-    target: str | None = None,
-    features: Sequence[str] | None = None,
+    *,
     solver: str | Solver | None = None,
     improve: bool | Callable[[int], object] = False,
     all_columns: bool = False,
     progress: Callable[[float], object] | None = None,
-    **options: Any,
+    **given: Any,
 ) -> Analysis:
     """What `analyse` fits. A comparison fits its two in turn, to hold one design at a time."""
-    named = {"target": target, "features": features}
-    given = {name: each for name, each in named.items() if each is not None} | options
     keywords = Keywords.of(given, list(data.columns) if isinstance(data, pd.DataFrame) else [])
     project = parse_project(Path(data)) if isinstance(data, str | Path) else None
     saved = project.choices if project else Choices(solver_name="auto")
@@ -120,7 +121,7 @@ def unfitted(
         )
         if improve:
             analysis = analysis.improve(improve if callable(improve) else None).best
-        if project and "start" not in options:
+        if project and "start" not in given:
             analysis = analysis.with_solver(suited(chosen, analysis.design))
     return analysis
 

@@ -97,7 +97,7 @@ class Span:
         frame = self.table.frame.loc[lines, list(self.spec.columns)]
         rows = replace(self.table, frame=frame)
         X = self.encoding.matrix(self.encoding.values(rows))
-        whitened = np.vstack([block for _, block in self.whitening.blocks(X)])
+        whitened = self.whitening.whiten(X)
         weights = self.spec.weights
         return whitened * np.sqrt(rows.numbers(weights))[:, None] if weights else whitened
 

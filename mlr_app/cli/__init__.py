@@ -3,7 +3,6 @@
 import gc
 
 import click
-from threadpoolctl import threadpool_limits
 
 from mlr_app import __version__
 
@@ -12,7 +11,7 @@ try:
     from mlr_app.cli.fit import fit_command
     from mlr_app.cli.predict import predict_command
     from mlr_app.cli.program import Program
-    from mlr_core.threads import fold_threads
+    from mlr_app.cores import sharing_cores
 finally:
     gc.freeze()  # or the collector walks all that was imported, now and again at exit
     gc.enable()
@@ -27,10 +26,7 @@ finally:
 def main(context: click.Context, port: int | None, host: str, no_browser: bool) -> None:
     """Multiple linear regression. With no command, starts the dashboard."""
     if context.invoked_subcommand:
-        # More BLAS threads save milliseconds on an idle machine, but cost seconds on a busy one.
-        # They spin while they wait, which the folds' threads do not.
-        context.with_resource(threadpool_limits(1, "blas"))
-        context.with_resource(fold_threads())
+        context.with_resource(sharing_cores())
     else:
         from mlr_app.launcher import launch  # Streamlit is slow to import
 

@@ -12,9 +12,8 @@ from typing import Any
 
 import pyarrow as pa
 from streamlit.runtime import Runtime
-from threadpoolctl import threadpool_limits
 
-from mlr_core.threads import fold_threads
+from mlr_app.cores import sharing_cores
 
 SWEEP_SECONDS = 10
 
@@ -23,12 +22,11 @@ SWEEP_SECONDS = 10
 async def housekeeping(_: object) -> AsyncIterator[None]:
     # Freezing what the imports made spares the garbage collector a walk over them each time,
     # and importing now spares the first visitor the wait.
-    importlib.import_module("mlr_app.ui.sidebar")
+    for module in ("mlr_app.ui.sidebar", "scipy.special"):
+        importlib.import_module(module)
     gc.freeze()
-    # Sessions already share the cores. BLAS threads that wait for a busy one cost seconds.
-    threadpool_limits(1, "blas")
     sweeper = asyncio.create_task(_sweep())
-    with fold_threads():
+    with sharing_cores():
         yield
     sweeper.cancel()
 

@@ -76,7 +76,7 @@ def _lone_support(result: Result) -> Finding | None:
     lengths = row_lengths(roots)
     t = result.solution.parameters[1:][numeric] / (result.sigma * lengths)
     # Rows x slopes: each row's share in each slope, and from it the fit without that row.
-    whitened = np.vstack([block for _, block in result.whitening.blocks(part.X[remote])])
+    whitened = result.whitening.whiten(part.X[remote])
     whitened *= 1 if part.weights is None else np.sqrt(part.weights[remote, None])
     shares = whitened @ (roots / lengths[:, None]).T
     freedom = (1 - result.leverage[remote, None]).clip(min=1 - FULL_LEVERAGE)

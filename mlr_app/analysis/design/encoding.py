@@ -113,12 +113,14 @@ def learn_encoding(
         monomials += product(contrasts[first], contrasts[second])
 
     centred = [spec.intercept and variable.level is None for variable in variables]
-    values = [  # indicators are many, and are never centred
-        each.evaluate(columns[each.feature.name]) if each.level is None else np.empty(0)
-        for each in variables
-    ]
-    basis = Basis.around(values, tuple(monomials), centred)
+    basis = Basis.around(without_levels(variables, columns), tuple(monomials), centred)
     return Encoding(target, tuple(features), tuple(variables), basis)
+
+
+def without_levels(variables: Sequence[Variable], columns: dict[str, Vector]) -> list[Vector]:
+    """Each quantity's values, and ones in place of each indicator's, which can be many."""
+    ones = np.broadcast_to(1.0, len(next(iter(columns.values()))))
+    return [v.evaluate(columns[v.feature.name]) if v.level is None else ones for v in variables]
 
 
 def _refuse_oversize(terms: int, rows: int) -> None:

@@ -4,7 +4,7 @@ from collections import defaultdict
 
 import numpy as np
 
-from mlr_app.analysis.design.encoding import Encoding
+from mlr_app.analysis.design.encoding import Encoding, without_levels
 from mlr_app.analysis.design.terms import Term, Variable
 from mlr_core import Basis, Vector
 from mlr_core.sparse import Rows, SparseRows
@@ -19,11 +19,7 @@ def compact_matrix(encoding: Encoding, columns: dict[str, Vector]) -> Rows:
     if SPARSITY * (len(groups) + 1) > len(encoding.terms):
         return encoding.matrix(columns)
     # The terms of a group differ only in their levels, so any one's quantities serve for all.
-    ones, basis = np.ones(len(columns[encoding.features[0].name])), encoding.basis
-    variables = [
-        each.evaluate(columns[each.feature.name]) if each.level is None else ones
-        for each in encoding.variables
-    ]
+    basis, variables = encoding.basis, without_levels(encoding.variables, columns)
     firsts = tuple(basis.monomials[group[0]] for group in groups)
     values = Basis(firsts, basis.centres).expand(variables).T
     places = np.empty(values.shape, np.intp)

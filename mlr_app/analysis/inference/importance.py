@@ -35,10 +35,11 @@ NEGLIGIBLE, MOST_CREDITED = 1e-9, 3.0  # in deviations of the target
 @remembered()
 def importance_table(result: Result) -> pd.DataFrame:
     """`feature`, `importance` and the `p_value` of dropping it whole, with the strongest first."""
-    sizes, rows = importances(result), []
+    encoding, sizes, rows = result.design.encoding, importances(result), []
     with np.errstate(all="ignore"):  # a descent may have diverged
-        for name, parts in _terms_by_feature(result.design.encoding).items():
-            rows.append((name, sizes[name], joint_test(result, _positions(parts)).p_value))
+        for name, parts in whole_features(encoding).items():
+            positions = np.concatenate([encoding.involving(each) for each in parts])
+            rows.append((name, sizes[name], joint_test(result, positions).p_value))
     table = pd.DataFrame(rows, columns=["feature", "importance", "p_value"])
     return table.sort_values("importance", ascending=False, kind="stable", ignore_index=True)
 

@@ -53,6 +53,10 @@ class Whitening:
             whitened += self.matrix[0]
             yield rows, whitened
 
+    def whiten(self, X: Rows) -> Matrix:
+        """All at once, for a few rows."""
+        return np.vstack([block for _, block in self.blocks(X)])
+
     @lazy
     def _panels(self) -> list[tuple[slice, int]]:
         """Runs of columns, and the last row that each fills: the matrix is often triangular."""
